@@ -51,7 +51,7 @@ $(OFFLOAD): FORCE
 	@$(call stage,$(BUILT)/offload)
 
 # The hook has no C library, so it takes no CFLAGS: they could make the compiler call one.
-$(HOOK): cli/redirect.c
+$(HOOK): crates/cli/redirect.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) -O1 -shared -fPIC -nostdlib -ffreestanding -fno-stack-protector \
 	  -U_FORTIFY_SOURCE -Wl,-z,defs -DHOOK='"$(@F)"' -DSONAME='"$(SONAME)"' $< -o $@
@@ -88,7 +88,7 @@ define image_rule
 endef
 $(foreach format,cpu.so cubin ptx hsaco,$(eval $(call image_rule,$(format))))
 
-include unittests/formats.mk unittests/amd.mk bench/bench.mk
+include unittests/formats.mk unittests/amd.mk crates/bench/bench.mk
 
 ## The commands for users. Each gets its tools first, and then has a second make look at them.
 

@@ -1,5 +1,5 @@
 // What an image and the host hand each other. It is part of image format 1, so it never changes.
-// cpu-exec/src/abi.rs is the host's side.
+// crates/cpu-exec/src/abi.rs is the host's side.
 #pragma once
 #include <offload_cpu.h>
 

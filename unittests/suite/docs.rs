@@ -48,7 +48,12 @@ pub fn register(s: &mut Suite) {
     }
     s.standalone("the_settings_page_has_what_the_code_reads", || {
         let page = settings_in(&["docs/settings.md"], r"(?<=^\| `)");
-        let code = ["src", "cli/src", "compiler/src", "cpu-exec/src"];
+        let code = [
+            "src",
+            "crates/cli/src",
+            "crates/compiler/src",
+            "crates/cpu-exec/src",
+        ];
         assert_eq!(page, settings_in(&code, "(?<=\")"));
     });
 }

@@ -70,7 +70,7 @@ pub fn register(s: &mut Suite) {
         ("amdgpu/zstd_v3.bundle", bundle),
     ] {
         s.standalone(format!("names_the_targets_of_{file}"), move || {
-            let report = inspect(&paths::source("images/tests/fixtures").join(file));
+            let report = inspect(&paths::source("crates/images/tests/fixtures").join(file));
             let (mut found, mut expected) =
                 (targets(&report), Vec::from_iter(expected.split(", ")));
             found.sort();

@@ -28,7 +28,7 @@ pub fn register(s: &mut Suite) {
         for name in ["bin", "lib"] {
             symlink(paths::built(name), bundle.path(name)).unwrap();
         }
-        let kernels = paths::source("bench/bench_kernels.c");
+        let kernels = paths::source("crates/bench/bench_kernels.c");
         let image = bundle.build("cpu", &[kernels.to_str().unwrap()]);
         fs::create_dir(bundle.path("bench")).unwrap();
         fs::write(bundle.path("bench/bench_kernels.cpu.so"), image).unwrap();

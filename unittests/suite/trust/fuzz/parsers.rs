@@ -45,8 +45,8 @@ pub fn register(s: &mut Suite) {
 
 fn samples(extensions: &[&str]) -> Vec<Vec<u8>> {
     let folders = [
-        "images/tests/fixtures",
-        "images/tests/fixtures/amdgpu",
+        "crates/images/tests/fixtures",
+        "crates/images/tests/fixtures/amdgpu",
         "unittests/suite/cpu",
     ];
     let entries = folders.map(|it| paths::source(it).read_dir().unwrap());

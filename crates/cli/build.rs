@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let types = "../generated/types.rs";
+    let types = "../../generated/types.rs";
     println!("cargo::rerun-if-changed={types}");
     let folder = PathBuf::from(env::var("OUT_DIR")?).join("generated");
     fs::create_dir_all(&folder)?;

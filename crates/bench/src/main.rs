@@ -1,4 +1,4 @@
-//! Runs the cases in `bench/cases` on several builds of the library, and writes tables and charts.
+//! Runs the cases in `cases/` on several builds of the library, and writes tables and charts.
 
 #![forbid(unsafe_code)]
 
@@ -18,7 +18,7 @@ use table::Table;
 /// second is. It fails if the last one fails a case.
 #[derive(Parser)]
 struct Options {
-    /// The program built from bench/cases
+    /// The program built from crates/bench/cases
     #[arg(long, value_name = "FILE")]
     cases: PathBuf,
     /// The images of bench_kernels.c; each device takes the first that suits it

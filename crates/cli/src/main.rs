@@ -13,7 +13,7 @@ mod native;
 mod report;
 mod run;
 mod static_tls;
-#[path = "../../src/types.rs"]
+#[path = "../../../src/types.rs"]
 #[expect(dead_code, reason = "the command calls a small part of the API")]
 mod types;
 

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "../../examples/common.h"
+#include "../../../examples/common.h"
 #include "bench.h"
 
 ol_device_handle_t host, device;

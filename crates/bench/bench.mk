@@ -1,7 +1,7 @@
 ## The benchmark. BENCH takes options of the runner, such as BENCH='--only pipeline --rounds 1'.
 
 .PHONY: bench bench-overhead check-bench run-bench run-bench-overhead
-vpath %.c bench
+vpath %.c crates/bench
 
 BENCH_CASES := target/bin/bench-cases
 BENCH_RUNNER := target/bin/offload-bench
@@ -37,7 +37,7 @@ $(BENCH_RUNNER): FORCE
 	$(CARGO_BUILD) -p offload-bench
 	@$(call stage,$(BUILT)/offload-bench)
 
-$(BENCH_CASES): $(wildcard bench/cases/*) examples/common.h include/OffloadAPI.h | $(LIBRARY)
+$(BENCH_CASES): $(wildcard crates/bench/cases/*) examples/common.h include/OffloadAPI.h | $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) -std=gnu2x $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c,$^) -o $@ \
 	  -Ltarget/lib -lLLVMOffload -pthread -ldl

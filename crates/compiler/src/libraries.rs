@@ -12,15 +12,15 @@ use crate::{Error, Result, Target};
 static FOLDERS: &[(&str, Dir)] = &[
     (
         "cpu",
-        include_dir!("$CARGO_MANIFEST_DIR/../device_code/cpu"),
+        include_dir!("$CARGO_MANIFEST_DIR/../../device_code/cpu"),
     ),
     (
         "cxx",
-        include_dir!("$CARGO_MANIFEST_DIR/../device_code/cxx"),
+        include_dir!("$CARGO_MANIFEST_DIR/../../device_code/cxx"),
     ),
     (
         "libc",
-        include_dir!("$CARGO_MANIFEST_DIR/../device_code/libc"),
+        include_dir!("$CARGO_MANIFEST_DIR/../../device_code/libc"),
     ),
 ];
 
