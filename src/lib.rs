@@ -18,10 +18,10 @@ mod logging;
 #[expect(unsafe_code, reason = "it calls the C library")]
 mod os;
 mod panics;
+mod profiler;
 mod rpc;
 mod runtime;
 mod settings;
 mod shape;
 mod spin;
-mod timeline;
 mod types;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::Result;
-use crate::{logging, panics, runtime, timeline};
+use crate::{logging, panics, profiler, runtime};
 
 static TRACE: AtomicBool = AtomicBool::new(false);
 static WATCHED: AtomicBool = AtomicBool::new(false);
@@ -26,7 +26,7 @@ pub fn init() -> Result<()> {
         TRACE.store(std::env::var_os("OFFLOAD_TRACE").is_some(), Relaxed);
     }
     let started = runtime::start();
-    WATCHED.store(trace_was_asked_for() || timeline::is_on(), Relaxed);
+    WATCHED.store(trace_was_asked_for() || profiler::is_on(), Relaxed);
     started
 }
 

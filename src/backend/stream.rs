@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Kernel;
 use crate::error::{Result, bail};
 use crate::extent::Extent;
+use crate::profiler::Stamp;
 use crate::shape::{Shape, Span};
-use crate::timeline::Stamp;
 use crate::types::{AllocType, Dimensions};
 
 /// The shape of a launch. No size is 0, and all are within the device's and the kernel's limits.

@@ -2,7 +2,7 @@
 
 use super::location::Location;
 use crate::error::Result;
-use crate::timeline::{self, Fields, Source, Span, Time};
+use crate::profiler::{self, Fields, Source, Span, Time};
 use crate::types::CEnum;
 
 pub fn timed(
@@ -14,7 +14,7 @@ pub fn timed(
     let (start, span) = (Time::now(), Span::begin(Source::Api, describe));
     let outcome = call();
     // The call that starts the library is the one that may turn the timeline on.
-    let late = || timeline::is_on().then(|| Span::since(start, Source::Api, describe()));
+    let late = || profiler::is_on().then(|| Span::since(start, Source::Api, describe()));
     if let Some(span) = span.or_else(late) {
         span.end(match &outcome {
             Ok(()) => vec![("result", "OL_SUCCESS".into())],

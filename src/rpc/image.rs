@@ -60,8 +60,8 @@ impl Image {
         let mut served = false;
         let _ = self.channel.for_each_of_ours(|port| {
             // Asked before the lock too, which the server must not find taken again and again.
-            served |=
-                self.channel.hands(port).admit(Thread::Helper) && self.serve(port, Thread::Helper);
+            served |= self.channel.affinity(port).admit(Thread::Helper)
+                && self.serve(port, Thread::Helper);
             ControlFlow::<()>::Continue(())
         });
         served
@@ -73,7 +73,7 @@ impl Image {
             return false;
         };
         // Another thread may have served it since the caller looked.
-        if !self.channel.is_ours(port) || !self.channel.hands(port).take(thread) {
+        if !self.channel.is_ours(port) || !self.channel.affinity(port).take(thread) {
             return false;
         }
         let before = self.channel.answer_flag(port);

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::error::Result;
-use crate::{settings, timeline};
+use crate::{profiler, settings};
 
 const UNSET: usize = usize::MAX;
 
@@ -18,7 +18,7 @@ pub fn read() -> Result<()> {
     MEMORY_CACHE.store(cache.unwrap_or(UNSET), Relaxed);
     let batch = settings::switch("OFFLOAD_BATCH")?.unwrap_or(true);
     // A kernel inside a graph has no time of its own.
-    BATCH.store(batch && !timeline::is_on(), Relaxed);
+    BATCH.store(batch && !profiler::is_on(), Relaxed);
     let local = settings::llvm_size("LIBOMPTARGET_SHARED_MEMORY_SIZE");
     LEAST_DYNAMIC_LOCAL.store(local.unwrap_or(0), Relaxed);
     Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::handle::{Handle, Object, Table};
 use super::queue::{Point, Queue};
 use crate::error::Result;
-use crate::timeline::Anchor;
+use crate::profiler::Anchor;
 use crate::types::Errc;
 
 static EVENTS: Table<Event, Event> = Table::new();

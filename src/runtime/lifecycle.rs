@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicU8};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
-    census, config, event, housekeeper, ledger, memory, platform, program, queue, rpc_link, workers,
+    config, event, housekeeper, ledger, live_objects, memory, platform, program, queue, rpc_link,
+    workers,
 };
 use crate::error::{Error, Result, bail, error};
-use crate::{exit, os, timeline};
+use crate::{exit, os, profiler};
 
 const STOPPED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -75,7 +76,7 @@ fn not_running() -> Error {
 }
 
 extern "C" fn note_fork() {
-    timeline::disown();
+    profiler::disown();
     if PHASE.load(Acquire) != STOPPED || UNFORKABLE.load(Acquire) {
         PHASE.store(FORKED, Release);
     }
@@ -92,10 +93,10 @@ pub fn start() -> Result<()> {
         WATCH_FORKS.call_once(|| os::on_fork_in_child(note_fork));
         PHASE.store(CHANGING, Release);
         workers::start();
-        let started = timeline::configure(census::take)
+        let started = profiler::configure(live_objects::take)
             .and_then(|()| config::read())
             .and_then(|()| platform::list_devices())
-            .inspect(|()| timeline::start());
+            .inspect(|()| profiler::start());
         PHASE.store(if started.is_ok() { RUNNING } else { STOPPED }, Release);
         started?;
     }
@@ -128,12 +129,12 @@ pub fn stop() -> Result<()> {
         users.count -= 1;
         return Ok(());
     }
-    timeline::take_census();
+    profiler::count_live_objects();
     while_finishing(&mut users, program::destroy_all);
 
     users.count = 0;
     PHASE.store(CHANGING, Release);
-    timeline::stop();
+    profiler::stop();
     housekeeper::stop();
     event::destroy_all();
     queue::destroy_all();

@@ -3,7 +3,6 @@
 #![forbid(unsafe_code)]
 
 mod bitcode;
-mod census;
 mod config;
 mod device;
 mod event;
@@ -14,6 +13,7 @@ mod image;
 mod launch;
 mod ledger;
 mod lifecycle;
+mod live_objects;
 mod memory;
 mod open;
 mod platform;

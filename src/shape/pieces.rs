@@ -58,14 +58,14 @@ impl Shape {
         })
     }
 
-    /// Deals the rows of a single slice out in turn to `hands` pieces.
-    pub fn dealt(self, hands: usize) -> impl Iterator<Item = Piece> {
+    /// Deals the rows of a single slice out in turn to `count` pieces.
+    pub fn dealt(self, count: usize) -> impl Iterator<Item = Piece> {
         let [to, from] = [self.to, self.from].map(|pitch| Pitch {
-            row: pitch.row.saturating_mul(hands),
+            row: pitch.row.saturating_mul(count),
             ..pitch
         });
-        (0..hands.min(self.rows)).map(move |first| {
-            let size = [self.width, (self.rows - first).div_ceil(hands), 1];
+        (0..count.min(self.rows)).map(move |first| {
+            let size = [self.width, (self.rows - first).div_ceil(count), 1];
             self.piece([0, first, 0], Self::simplest(size, to, from))
         })
     }

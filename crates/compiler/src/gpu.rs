@@ -2,37 +2,37 @@
 
 use std::process::Command;
 
+use crate::build_dir::BuildDir;
 use crate::ir::{self, Kind, Module, Piece};
-use crate::workshop::Workshop;
 use crate::{Error, Result, tools};
 
 /// The functions that NVIDIA's driver gives to every module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
-pub fn build_nvidia(workshop: &Workshop, program: &str, sm: &str) -> Result<Vec<u8>> {
-    let source = workshop.write("ll", with_stated_alignments(program))?;
-    let ptx = workshop.produce_text(workshop.clang().arg("-S").arg(source))?;
+pub fn build_nvidia(dir: &BuildDir, program: &str, sm: &str) -> Result<Vec<u8>> {
+    let source = dir.write("ll", with_stated_alignments(program))?;
+    let ptx = dir.produce_text(dir.clang().arg("-S").arg(source))?;
     Error::if_undefined(external_symbols(&ptx).filter(|name| !DRIVER_FUNCTIONS.contains(name)))?;
-    if workshop.options.ptx {
+    if dir.options.ptx {
         return Ok(ptx.into());
     }
     if has_over_aligned_parameter(&ptx) {
-        workshop.say("note: a cubin misplaces parameters aligned past 16, so the image is PTX\n");
+        dir.say("note: a cubin misplaces parameters aligned past 16, so the image is PTX\n");
         return Ok(ptx.into());
     }
     let Some(ptxas) = tools::on_path("ptxas") else {
-        workshop.say("note: ptxas is not on PATH, so the image is PTX for the driver to compile\n");
+        dir.say("note: ptxas is not on PATH, so the image is PTX for the driver to compile\n");
         return Ok(ptx.into());
     };
     let mut ptxas = Command::new(ptxas);
     let mut lines = ptx.lines();
     if lines.any(|line| line.starts_with(".target") && line.contains("debug")) {
         ptxas.arg("--device-debug");
-    } else if workshop.options.flags.debug_info() {
+    } else if dir.options.flags.debug_info() {
         ptxas.arg("--generate-line-info");
     }
-    let source = workshop.write("ptx", ptx)?;
-    workshop.produce(ptxas.args(["--gpu-name", sm]).arg(source))
+    let source = dir.write("ptx", ptx)?;
+    dir.produce(ptxas.args(["--gpu-name", sm]).arg(source))
 }
 
 /// The back end aligns a struct parameter as its members ask, even if C has packed it. Inside a
@@ -74,10 +74,10 @@ fn external_symbols(ptx: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn build_amd(workshop: &Workshop, program: &str) -> Result<Vec<u8>> {
-    let mut clang = workshop.clang();
-    clang.arg("-nostdlib").arg(workshop.write("ll", program)?);
-    match workshop.produce(clang.args(&workshop.options.flags.link)) {
+pub fn build_amd(dir: &BuildDir, program: &str) -> Result<Vec<u8>> {
+    let mut clang = dir.clang();
+    clang.arg("-nostdlib").arg(dir.write("ll", program)?);
+    match dir.produce(clang.args(&dir.options.flags.link)) {
         Err(Error::ToolFailed { messages, .. }) if messages.contains("unable to execute") => {
             Err(Error::MissingTool(format!(
                 "AMD images need clang's linker, ld.lld (on Debian: apt-get install lld-22):\n{}",

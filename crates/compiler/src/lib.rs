@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod build_dir;
 mod cpu;
 mod error;
 mod flags;
@@ -13,14 +14,13 @@ mod ir;
 mod libraries;
 mod target;
 mod tools;
-mod workshop;
 
 use std::path::{Path, PathBuf};
 
+use build_dir::BuildDir;
 pub use error::{Error, Result};
 pub use flags::{Flags, split_command_line};
 pub use target::Target;
-use workshop::Workshop;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -44,7 +44,7 @@ pub struct Output {
 
 /// Builds an image from files of C, C++, LLVM IR or bitcode.
 pub fn compile(options: &Options, sources: &[PathBuf]) -> Result<Output> {
-    build(Workshop::open(options)?, sources)
+    build(BuildDir::open(options)?, sources)
 }
 
 /// Builds an image from LLVM IR or bitcode in memory. For NVIDIA it is PTX: a `ptxas` on the path
@@ -57,42 +57,42 @@ pub fn compile_ir(target: Target, module: &[u8]) -> Result<Output> {
         rpc_doorbell: false,
         make_target: None,
     };
-    let workshop = Workshop::open(&options)?;
-    let source = workshop.write("bc", module)?;
-    build(workshop, &[source])
+    let dir = BuildDir::open(&options)?;
+    let source = dir.write("bc", module)?;
+    build(dir, &[source])
 }
 
-fn build(workshop: Workshop, sources: &[impl AsRef<Path>]) -> Result<Output> {
+fn build(dir: BuildDir, sources: &[impl AsRef<Path>]) -> Result<Output> {
     let mut dependencies = Vec::new();
     let mut modules = sources
         .iter()
-        .map(|source| translate(&workshop, source.as_ref(), &mut dependencies));
+        .map(|source| translate(&dir, source.as_ref(), &mut dependencies));
     let first = modules.next().ok_or(Error::NoSources)??;
-    let program = workshop.merge(first, &modules.collect::<Result<Vec<_>>>()?)?;
-    let program = libraries::add(&workshop, program)?;
-    let image = match &workshop.options.target {
-        Target::Cpu => cpu::build(&workshop, &program),
-        Target::Nvidia(sm) => gpu::build_nvidia(&workshop, &program, sm),
-        Target::Amd(_) => gpu::build_amd(&workshop, &program),
+    let program = dir.merge(first, &modules.collect::<Result<Vec<_>>>()?)?;
+    let program = libraries::add(&dir, program)?;
+    let image = match &dir.options.target {
+        Target::Cpu => cpu::build(&dir, &program),
+        Target::Nvidia(sm) => gpu::build_nvidia(&dir, &program, sm),
+        Target::Amd(_) => gpu::build_amd(&dir, &program),
     }?;
     Ok(Output {
         image,
-        messages: workshop.into_messages(),
+        messages: dir.into_messages(),
         dependencies,
     })
 }
 
-fn translate(workshop: &Workshop, source: &Path, dependencies: &mut Vec<u8>) -> Result<String> {
-    let (mut clang, rules) = (workshop.front_end_for(source)?, workshop.write("d", "")?);
-    if let Some(target) = &workshop.options.make_target {
+fn translate(dir: &BuildDir, source: &Path, dependencies: &mut Vec<u8>) -> Result<String> {
+    let (mut clang, rules) = (dir.front_end_for(source)?, dir.write("d", "")?);
+    if let Some(target) = &dir.options.make_target {
         clang.args(["-MMD", "-MP", "-MQ"]).arg(target);
         clang.arg("-MF").arg(&rules);
     }
-    let module = workshop.produce_text(&mut clang)?;
-    workshop.options.target.check_processors(&module)?;
+    let module = dir.produce_text(&mut clang)?;
+    dir.options.target.check_processors(&module)?;
     dependencies.extend(std::fs::read(&rules).map_err(Error::file(rules))?);
-    match workshop.options.target {
-        Target::Cpu => cpu::state_alignments(workshop, source, module),
+    match dir.options.target {
+        Target::Cpu => cpu::state_alignments(dir, source, module),
         _ => Ok(module),
     }
 }

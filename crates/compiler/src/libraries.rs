@@ -5,8 +5,8 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
+use crate::build_dir::BuildDir;
 use crate::ir::Module;
-use crate::workshop::Workshop;
 use crate::{Error, Result, Target};
 
 static FOLDERS: &[(&str, Dir)] = &[
@@ -43,8 +43,8 @@ pub fn unpack(root: &Path) -> Result<()> {
 
 /// Adds each unit that defines something the program lacks, as a linker does with an archive. So
 /// an image has an RPC client only if it makes calls.
-pub fn add(workshop: &Workshop, mut program: String) -> Result<String> {
-    for source in units(&workshop.options.target) {
+pub fn add(dir: &BuildDir, mut program: String) -> Result<String> {
+    for source in units(&dir.options.target) {
         let module = Module::parse(&program);
         let missing: Vec<_> = module.undefined().collect();
         // C++ support is for the compiler's own calls, so the names tell whether to build it.
@@ -52,16 +52,16 @@ pub fn add(workshop: &Workshop, mut program: String) -> Result<String> {
         if missing.is_empty() || source.starts_with("cxx") && !missing.iter().any(is_cxx) {
             continue;
         }
-        let mut clang = workshop.front_end();
+        let mut clang = dir.front_end();
         clang.args(["-S", "-std=gnu23", "-fvisibility=hidden"]);
         clang.arg("-D__offload_suspend=__offload_library_suspend");
-        if workshop.options.rpc_doorbell {
+        if dir.options.rpc_doorbell {
             clang.arg("-DOFFLOAD_RPC_DOORBELL");
         }
-        let unit = workshop.produce_text(clang.arg(workshop.device_code(source)))?;
+        let unit = dir.produce_text(clang.arg(dir.device_code(source)))?;
         let offered = Module::parse(&unit);
         if missing.iter().any(|name| offered.exports(name)) {
-            program = workshop.merge(program, &[unit])?;
+            program = dir.merge(program, &[unit])?;
         }
     }
     Ok(Module::parse(&program).with_hidden_functions_internal())

@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::driver::{self, call, list, query};
 use super::pool::{self, Pool};
 use crate::error::{Result, bail, error};
-use crate::timeline::Time;
+use crate::profiler::Time;
 
 /// Handles die with the runtime and devices stay listed, so a good start is never undone.
 static PLATFORM: OnceCell<Platform> = OnceCell::new();

@@ -20,8 +20,8 @@ use super::packet::Packet;
 use super::signal::Signal;
 use crate::backend::Launch;
 use crate::error::Result;
+use crate::profiler;
 use crate::spin::Spin;
-use crate::timeline;
 
 /// In packets.
 const QUEUE_SIZE: u32 = 4096;
@@ -67,7 +67,7 @@ impl Queue {
         let counter = Arc::new(Signal::without_interrupt(COUNTER_START)?);
         let kernargs = KernargRing::new()?;
         let raw = RawQueue::new(agent)?;
-        if timeline::is_on() {
+        if profiler::is_on() {
             // SAFETY: the queue is alive.
             unsafe { call!(hsa_amd_profiling_set_profiler_enabled(raw.0.as_ptr(), 1)) }?;
         }

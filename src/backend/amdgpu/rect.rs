@@ -63,10 +63,10 @@ pub fn aligned_pieces(to: Place, from: Place, plane: Shape) -> impl Iterator<Ite
     let suits = |piece: Piece| {
         piece.shape.is_linear() || Rect::new(piece.to(to), piece.from(from), &piece.shape).is_some()
     };
-    let hands = [1, 2]
+    let count = [1, 2]
         .into_iter()
-        .find(|&hands| plane.dealt(hands).all(suits));
-    plane.dealt(hands.unwrap_or(ALIGNMENT))
+        .find(|&count| plane.dealt(hands).all(suits));
+    plane.dealt(count.unwrap_or(ALIGNMENT))
 }
 
 fn dimensions(x: usize, y: usize, z: usize) -> hsa_dim3_t {

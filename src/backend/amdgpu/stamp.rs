@@ -11,7 +11,7 @@ use super::driver::query;
 use super::mark::Mark;
 use super::platform::Platform;
 use crate::error::Result;
-use crate::timeline::{Stamp, Time};
+use crate::profiler::{Stamp, Time};
 
 pub struct AmdStamp {
     /// The barrier's own.

@@ -27,8 +27,8 @@ use super::stamp::AmdStamp;
 use crate::backend::{Expect, Fence, Home, Launch, Place, Stream};
 use crate::error::Result;
 use crate::extent::Extent;
+use crate::profiler::Stamp;
 use crate::shape::Shape;
-use crate::timeline::Stamp;
 
 /// The piece in which a copy passes through the host, between GPUs that are not peers.
 const RELAY_SIZE: usize = 4 << 20;

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::bell::Bell;
+use super::doorbell::CpuDoorbell;
 use crate::extent::Extent;
 
 pub struct Client {
-    pub bell: Arc<Bell>,
+    pub doorbell: Arc<CpuDoorbell>,
     variable: Extent,
     state: Mutex<State>,
 }
@@ -25,9 +25,9 @@ struct State {
 }
 
 impl Client {
-    pub fn new(bell: Arc<Bell>, variable: Extent) -> Self {
+    pub fn new(doorbell: Arc<CpuDoorbell>, variable: Extent) -> Self {
         Self {
-            bell,
+            doorbell,
             variable,
             state: Mutex::default(),
         }

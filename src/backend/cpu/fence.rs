@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use parking_lot::{Condvar, Mutex};
 
 use super::failure::Failures;
-use super::line::Line;
+use super::fifo::Fifo;
 use super::pool::Pool;
 use crate::backend::Fence;
 use crate::error::{Error, Result};
@@ -25,8 +25,8 @@ struct State {
     failures: Failures,
     /// Fixed when first asked for, so that all who wait on this fence hear the same.
     outcome: Option<Result<()>>,
-    /// Lines that have stopped here, and hold no worker meanwhile.
-    followers: Vec<Arc<Line>>,
+    /// FIFOs that have stopped here, and hold no worker meanwhile.
+    followers: Vec<Arc<Fifo>>,
 }
 
 impl State {
@@ -37,7 +37,7 @@ impl State {
     }
 }
 
-pub enum Passage {
+pub enum FenceState {
     Blocked,
     /// Perhaps by work that failed.
     Reached(Option<Error>),
@@ -54,19 +54,19 @@ impl CpuFence {
         (state.failures, state.outcome) = (failures, None);
         self.reached.store(true, Release);
         also();
-        state.followers.drain(..).for_each(|line| pool.enlist(line));
+        state.followers.drain(..).for_each(|fifo| pool.enlist(fifo));
         drop(state);
         self.sleepers.notify_all();
     }
 
     /// A `follower` that is blocked goes back to the pool once the fence is reached.
-    pub fn pass(&self, follower: Option<&Arc<Line>>) -> Passage {
+    pub fn pass(&self, follower: Option<&Arc<Fifo>>) -> FenceState {
         let mut state = self.state.lock();
         if self.reached.load(Relaxed) {
-            return Passage::Reached(state.failures.first());
+            return FenceState::Reached(state.failures.first());
         }
         state.followers.extend(follower.cloned());
-        Passage::Blocked
+        FenceState::Blocked
     }
 }
 

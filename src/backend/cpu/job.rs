@@ -25,10 +25,10 @@ pub struct Worker {
 
 /// Helpers hold the read lock while they work, so the owner waits for them by writing.
 #[derive(Default)]
-pub struct Job(RwLock<Terms>);
+pub struct Job(RwLock<Shared>);
 
 #[derive(Default)]
-struct Terms {
+struct Shared {
     work: Option<Work>,
     arguments: Vec<u8>,
     /// The first unit that nobody has taken.
@@ -43,11 +43,11 @@ impl Worker {
         if units == 1 || os::cores() == 1 {
             return work.run(0..units, arguments, &mut self.runner, || false);
         }
-        let mut terms = self.job.0.write();
-        (terms.work, *terms.next.get_mut()) = (Some(work), 0);
-        terms.arguments.clear();
-        terms.arguments.extend_from_slice(arguments);
-        drop(terms);
+        let mut shared = self.job.0.write();
+        (shared.work, *shared.next.get_mut()) = (Some(work), 0);
+        shared.arguments.clear();
+        shared.arguments.extend_from_slice(arguments);
+        drop(shared);
 
         // The guess can be wrong, so the work is on offer even when nobody is woken for it.
         let helpers = (units - 1).min(os::cores() as u64 - 1) as usize;
@@ -57,29 +57,29 @@ impl Worker {
         work.record(share, start.elapsed());
         pool.withdraw(&self.job);
 
-        let mut terms = self.job.0.write();
-        terms.work = None;
-        terms.failure.take().map_or(Ok(()), Err)
+        let mut shared = self.job.0.write();
+        shared.work = None;
+        shared.failure.take().map_or(Ok(()), Err)
     }
 }
 
 impl Job {
     /// Takes units until none is left, and returns how many.
     pub fn help(&self, runner: &mut Runner) -> u64 {
-        let terms = self.0.read();
-        let Some(work) = terms.work else { return 0 };
+        let shared = self.0.read();
+        let Some(work) = shared.work else { return 0 };
         let (units, mut share) = (work.units(), 0);
         // Pieces shrink as the end nears, so that all finish together. With no more groups than
         // cores each gets its own, and they can wait for each other.
         let end_from = |start: u64| start + (units - start).div_ceil(4 * os::cores() as u64);
-        let failed = || terms.failure.get().is_some();
+        let failed = || shared.failure.get().is_some();
         let claim = |start| (start < units && !failed()).then(|| end_from(start));
-        while let Ok(start) = terms.next.fetch_update(Relaxed, Relaxed, claim) {
+        while let Ok(start) = shared.next.fetch_update(Relaxed, Relaxed, claim) {
             let piece = start..end_from(start);
             share += piece.end - piece.start;
-            if let Err(cause) = work.run(piece, &terms.arguments, runner, failed) {
+            if let Err(cause) = work.run(piece, &shared.arguments, runner, failed) {
                 // The first failure stands: it is what cancelled the others.
-                _ = terms.failure.set(cause);
+                _ = shared.failure.set(cause);
             }
         }
         share

@@ -1,21 +1,21 @@
 //! The host's cores as a device. `cpu-exec` runs the kernels; this module gives it streams and
 //! threads.
 //!
-//! A stream's operations wait in its [`line`]. A worker of the [`pool`] runs them in order, and
+//! A stream's operations wait in its [`fifo`]. A worker of the [`pool`] runs them in order, and
 //! offers each large one to the other workers as a [`job`].
 
-mod bell;
 mod client;
 mod describe;
+mod doorbell;
 mod failure;
 mod fence;
+mod fifo;
 mod job;
-mod line;
+mod last_core;
 mod memory;
 mod module;
 mod pool;
 mod stream;
-mod whereabouts;
 mod work;
 
 use std::sync::Arc;
@@ -24,7 +24,7 @@ use super::{Backend, Context, Device, DeviceInfo, Fence, Home, Memory, Module, S
 use crate::error::{Result, bail};
 use crate::extent::Extent;
 use crate::types::{AllocType, PlatformBackend};
-use bell::Bell;
+use doorbell::CpuDoorbell;
 use pool::Pool;
 
 pub const BACKEND: Backend = Backend {
@@ -57,7 +57,7 @@ impl Device for CpuDevice {
         Ok(Arc::new(CpuContext {
             info: &self.0,
             pool: Arc::default(),
-            bell: Arc::default(),
+            doorbell: Arc::default(),
         }))
     }
 }
@@ -65,7 +65,7 @@ impl Device for CpuDevice {
 struct CpuContext {
     info: &'static DeviceInfo,
     pool: Arc<Pool>,
-    bell: Arc<Bell>,
+    doorbell: Arc<CpuDoorbell>,
 }
 
 impl Drop for CpuContext {
@@ -88,7 +88,10 @@ impl Context for CpuContext {
     }
 
     fn load(self: Arc<Self>, image: &[u8]) -> Result<Box<dyn Module>> {
-        Ok(Box::new(module::CpuModule::load(image, self.bell.clone())?))
+        Ok(Box::new(module::CpuModule::load(
+            image,
+            self.doorbell.clone(),
+        )?))
     }
 
     fn create_stream(self: Arc<Self>) -> Result<Box<dyn Stream>> {

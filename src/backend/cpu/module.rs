@@ -7,8 +7,8 @@ use cpu_exec::{Image, LoadError, MAX_DYNAMIC_LOCAL, MAX_GROUP_SIZE};
 use crossbeam_utils::CachePadded;
 use offload_images::RPC_CLIENT;
 
-use super::bell::Bell;
 use super::client::Client;
+use super::doorbell::CpuDoorbell;
 use crate::backend::{Kernel, KernelInfo, Module, Stage};
 use crate::doorbell::Doorbell;
 use crate::error::{Error, Result, error};
@@ -32,14 +32,14 @@ pub struct CpuModule {
 }
 
 impl CpuModule {
-    pub fn load(image: &[u8], bell: Arc<Bell>) -> Result<Self> {
+    pub fn load(image: &[u8], doorbell: Arc<CpuDoorbell>) -> Result<Self> {
         let image = Image::load(image).map_err(refusal)?;
         let mut module = Self {
             image,
             client: None,
         };
         let variable = module.global(RPC_CLIENT)?;
-        module.client = variable.map(|variable| Arc::new(Client::new(bell, variable)));
+        module.client = variable.map(|variable| Arc::new(Client::new(doorbell, variable)));
         Ok(module)
     }
 
@@ -83,7 +83,10 @@ impl Module for CpuModule {
     }
 
     fn doorbell(&self) -> Result<Option<Arc<dyn Doorbell>>> {
-        Ok(self.client.as_ref().map(|client| client.bell.clone() as _))
+        Ok(self
+            .client
+            .as_ref()
+            .map(|client| client.doorbell.clone() as _))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The worker threads.
 //!
 //! As many work at once as there are cores. But a kernel may spin until another stream has run, so
-//! one more thread always stands by. It watches while work waits, and starts on a line that has
+//! one more thread always stands by. It watches while work waits, and starts on a FIFO that has
 //! been passed over for a while. It also finds the jobs that nobody was woken for.
 
 use std::collections::VecDeque;
@@ -15,9 +15,9 @@ use std::time::Duration;
 use crossbeam_utils::CachePadded;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::fifo::Fifo;
 use super::job::{Job, Worker};
-use super::line::Line;
-use super::whereabouts::Whereabouts;
+use super::last_core::LastCore;
 use crate::error::Result;
 use crate::os;
 use crate::spin::Spin;
@@ -34,17 +34,17 @@ const RETIREMENT: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Pool {
     /// The last thread to start a batch.
-    pub caller: Whereabouts,
+    pub caller: LastCore,
     state: CachePadded<Mutex<State>>,
     sleepers: Condvar,
     /// Changes whenever spinning workers should look.
     calls: CachePadded<AtomicU64>,
-    lines_waiting: CachePadded<AtomicUsize>,
+    fifos_waiting: CachePadded<AtomicUsize>,
 }
 
 #[derive(Default)]
 struct State {
-    lines: VecDeque<Arc<Line>>,
+    fifos: VecDeque<Arc<Fifo>>,
     /// Each with the number of helpers that it can still use.
     jobs: VecDeque<(Arc<Job>, usize)>,
     threads: Vec<JoinHandle<()>>,
@@ -56,13 +56,13 @@ struct State {
     extra: usize,
     watched: bool,
     /// What has happened since the watcher last looked.
-    line_started: bool,
+    fifo_started: bool,
     job_offered: bool,
     closed: bool,
 }
 
 enum Task {
-    Drain(Arc<Line>),
+    Drain(Arc<Fifo>),
     Help(Arc<Job>),
 }
 
@@ -72,7 +72,7 @@ impl State {
     }
 
     fn has_work(&self) -> bool {
-        !self.lines.is_empty() || !self.jobs.is_empty()
+        !self.fifos.is_empty() || !self.jobs.is_empty()
     }
 }
 
@@ -98,29 +98,29 @@ impl Pool {
         threads.into_iter().for_each(|thread| drop(thread.join()));
     }
 
-    pub fn submit(&self, line: Arc<Line>) {
+    pub fn submit(&self, fifo: Arc<Fifo>) {
         let mut state = self.state.lock();
-        self.push(&mut state, line);
-        self.call(&state, state.lines.len());
+        self.push(&mut state, fifo);
+        self.call(&state, state.fifos.len());
     }
 
-    /// Wakes nobody. The caller is a worker, and will [`summon`](Self::summon) or come itself.
-    pub fn enlist(&self, line: Arc<Line>) {
-        self.push(&mut self.state.lock(), line);
+    /// Wakes nobody. The caller is a worker, and will [`wake_workers`](Self::wake_workers) or come itself.
+    pub fn enlist(&self, fifo: Arc<Fifo>) {
+        self.push(&mut self.state.lock(), fifo);
     }
 
-    pub fn summon(&self) {
+    pub fn wake_workers(&self) {
         let state = self.state.lock();
-        self.call(&state, state.lines.len());
+        self.call(&state, state.fifos.len());
     }
 
-    fn push(&self, state: &mut State, line: Arc<Line>) {
-        state.lines.push_back(line);
-        self.lines_waiting.store(state.lines.len(), Relaxed);
+    fn push(&self, state: &mut State, fifo: Arc<Fifo>) {
+        state.fifos.push_back(fifo);
+        self.fifos_waiting.store(state.fifos.len(), Relaxed);
     }
 
-    pub fn has_lines_waiting(&self) -> bool {
-        self.lines_waiting.load(Relaxed) > 0
+    pub fn has_fifos_waiting(&self) -> bool {
+        self.fifos_waiting.load(Relaxed) > 0
     }
 
     pub fn offer(&self, job: &Arc<Job>, helpers: usize, at_once: bool) {
@@ -176,7 +176,7 @@ impl Pool {
                 self.call(&state, 1);
             }
             MutexGuard::unlocked(&mut state, || match task {
-                Task::Drain(line) => line.drain(&mut worker, self),
+                Task::Drain(fifo) => fifo.drain(&mut worker, self),
                 Task::Help(job) => _ = job.help(&mut worker.runner),
             });
             state.working -= 1;
@@ -198,7 +198,7 @@ impl Pool {
                 state.spinning += 1;
                 MutexGuard::unlocked(state, || {
                     while may_spin && self.calls.load(Relaxed) == seen {
-                        self.caller.make_way();
+                        self.caller.yield_if_same();
                         may_spin = self.calls.load(Relaxed) != seen || spin.pause();
                     }
                 });
@@ -217,10 +217,10 @@ impl Pool {
         if state.free_places() == 0 {
             return None;
         }
-        if let Some(line) = state.lines.pop_front() {
-            self.lines_waiting.store(state.lines.len(), Relaxed);
-            state.line_started = true;
-            return Some(Task::Drain(line));
+        if let Some(fifo) = state.fifos.pop_front() {
+            self.fifos_waiting.store(state.fifos.len(), Relaxed);
+            state.fifo_started = true;
+            return Some(Task::Drain(fifo));
         }
         let (job, helpers) = state.jobs.pop_front()?;
         if helpers > 1 {
@@ -245,12 +245,12 @@ impl Pool {
     }
 
     fn watch(&self, state: &mut MutexGuard<State>) {
-        let was_waiting = !state.lines.is_empty();
+        let was_waiting = !state.fifos.is_empty();
         let interval = LONGEST_WATCH.min(WATCH * (1 + state.extra as u32));
-        (state.watched, state.line_started, state.job_offered) = (true, false, false);
+        (state.watched, state.fifo_started, state.job_offered) = (true, false, false);
         let timed_out = self.sleepers.wait_for(state, interval).timed_out();
         state.watched = false;
-        if timed_out && was_waiting && !state.line_started && state.free_places() == 0 {
+        if timed_out && was_waiting && !state.fifo_started && state.free_places() == 0 {
             state.extra += 1;
         }
     }

@@ -1,25 +1,25 @@
-//! The caller's end of a stream. Workers take its operations from the line.
+//! The caller's end of a stream. Workers take its operations from the FIFO.
 
 use std::any::Any;
 use std::mem;
 use std::sync::Arc;
 
 use super::CpuContext;
-use super::fence::{CpuFence, Passage};
-use super::line::{Line, Op};
+use super::fence::{CpuFence, FenceState};
+use super::fifo::{Fifo, Op};
 use super::work::{KernelRef, Work};
 use crate::backend::{Expect, Fence, Launch, Place, Stream, Word};
 use crate::error::{Result, error};
-use crate::timeline::{HostStamp, Stamp};
+use crate::profiler::{HostStamp, Stamp};
 
 /// An idle stream copies this much on the caller's thread, sooner than a worker would hear of it.
 const SMALL_COPY: usize = 32 << 10;
 
 pub struct CpuStream {
     context: Arc<CpuContext>,
-    line: Arc<Line>,
+    fifo: Arc<Fifo>,
     submitted: u64,
-    /// Whether the line has gone to the pool since the last poll.
+    /// Whether the FIFO has gone to the pool since the last poll.
     just_started: bool,
 }
 
@@ -27,7 +27,7 @@ impl CpuStream {
     pub(super) fn new(context: Arc<CpuContext>) -> Self {
         Self {
             context,
-            line: Arc::default(),
+            fifo: Arc::default(),
             submitted: 0,
             just_started: false,
         }
@@ -35,11 +35,11 @@ impl CpuStream {
 
     fn push(&mut self, op: Op, arguments: &[u8]) {
         self.submitted += 1;
-        self.just_started |= self.line.push(op, arguments, &self.context.pool);
+        self.just_started |= self.fifo.push(op, arguments, &self.context.pool);
     }
 
     fn is_drained(&self) -> bool {
-        self.line.done() == self.submitted
+        self.fifo.done() == self.submitted
     }
 }
 
@@ -71,7 +71,7 @@ impl Stream for CpuStream {
     fn signal(&mut self, fence: &Arc<dyn Fence>, _: Expect) -> Result<()> {
         let fence = ours(fence)?;
         if self.is_drained() {
-            fence.reach(self.line.share_failures(), &self.context.pool, || ());
+            fence.reach(self.fifo.share_failures(), &self.context.pool, || ());
         } else {
             fence.arm();
             self.push(Op::Signal(fence), &[]);
@@ -81,7 +81,7 @@ impl Stream for CpuStream {
 
     fn wait_for(&mut self, fence: &Arc<dyn Fence>) -> Result<()> {
         let fence = ours(fence)?;
-        if !matches!(fence.pass(None), Passage::Reached(None)) {
+        if !matches!(fence.pass(None), FenceState::Reached(None)) {
             self.push(Op::Wait(fence), &[]);
         }
         Ok(())
@@ -97,12 +97,12 @@ impl Stream for CpuStream {
     fn is_idle(&mut self) -> Result<bool> {
         // Only once: a poll must not lose a time slice to a long kernel again and again.
         if mem::take(&mut self.just_started) && !self.is_drained() {
-            self.line.worker.make_way();
+            self.fifo.worker.yield_if_same();
         }
         if !self.is_drained() {
             return Ok(false);
         }
-        self.line.report_failures().map(|()| true)
+        self.fifo.report_failures().map(|()| true)
     }
 }
 

@@ -121,7 +121,7 @@ fn run_groups(
         if abandoned() {
             return Wait::Cancelled;
         }
-        if client.is_some_and(|client| client.bell.serve_or_ring()) {
+        if client.is_some_and(|client| client.doorbell.serve_or_ring()) {
             return Wait::Answered;
         }
         pauses = pauses.wrapping_add(1);

@@ -14,7 +14,7 @@ use super::context::Context;
 use super::driver::{Raw, call};
 use crate::error::{Result, bail};
 use crate::exit;
-use crate::timeline::{self, Time};
+use crate::profiler::{self, Time};
 
 /// The driver's answer is a `float`, which this many nanoseconds fill to a tenth of a microsecond.
 const LONGEST_INTERVAL: i64 = 1_000_000_000;
@@ -86,7 +86,7 @@ impl Stamp {
     }
 }
 
-impl timeline::Stamp for Stamp {
+impl profiler::Stamp for Stamp {
     fn time(&self) -> Result<Option<Time>> {
         let (context, event) = (&self.context, self.event.as_ref());
         let event = event.expect("only `drop` takes the event");

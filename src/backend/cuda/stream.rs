@@ -17,8 +17,8 @@ use super::{graph, pin, strided};
 use crate::backend::{self, Expect, Home, Launch, Place, Word};
 use crate::error::Result;
 use crate::extent::Extent;
+use crate::profiler;
 use crate::shape::Shape;
-use crate::timeline;
 
 pub struct Stream {
     context: Arc<Context>,
@@ -230,7 +230,7 @@ impl backend::Stream for Stream {
         }
     }
 
-    fn stamp(&mut self) -> Result<Box<dyn timeline::Stamp>> {
+    fn stamp(&mut self) -> Result<Box<dyn profiler::Stamp>> {
         self.context.enter()?;
         Ok(Box::new(Stamp::record(self.context.clone(), &self.raw)?))
     }

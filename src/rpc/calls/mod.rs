@@ -7,7 +7,7 @@ mod printf;
 
 use super::clib::{self, Locked};
 use super::wire::{Outcome, Port, Strings, opcode};
-use crate::timeline::{self, Fields, Source, Span};
+use crate::profiler::{self, Fields, Source, Span};
 use files::Target;
 use printf::Packing;
 
@@ -69,7 +69,7 @@ async fn call(port: &Port, scratch: &mut Scratch) -> Outcome {
         }
         ABORT => {
             port.next_turn().await?;
-            timeline::finish();
+            profiler::finish();
             std::process::abort();
         }
 

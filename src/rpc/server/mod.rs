@@ -1,9 +1,9 @@
 //! The one thread that serves every image of every device.
 
-mod crew;
+mod failover;
 mod pace;
-mod roster;
-mod rounds;
+mod poll_loop;
+mod watch_list;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,21 +16,21 @@ use super::image::Image;
 use crate::doorbell::Doorbell;
 use crate::error::Result;
 use crate::spin::Spin;
-use crew::Crew;
+use failover::Failover;
 use pace::Pace;
-use roster::Roster;
-use rounds::Rounds;
+use poll_loop::PollLoop;
+use watch_list::WatchList;
 
-static CREW: Mutex<Option<Arc<Crew>>> = Mutex::new(None);
-static ROSTER: Roster = Roster::new();
+static THREADS: Mutex<Option<Arc<Failover>>> = Mutex::new(None);
+static WATCHED: WatchList = WatchList::new();
 
 /// Does nothing if the server runs.
 pub fn start() -> Result<()> {
-    let mut crew = CREW.lock();
-    if crew.is_none() {
+    let mut failover = THREADS.lock();
+    if failover.is_none() {
         let pace = Pace::from_settings()?;
-        *crew = Some(Crew::start(move |shift| {
-            Rounds::new(&ROSTER, pace, shift).run()
+        *failover = Some(Failover::start(move |lease| {
+            PollLoop::new(&WATCHED, pace, lease).run()
         })?);
     }
     Ok(())
@@ -39,25 +39,25 @@ pub fn start() -> Result<()> {
 /// Ends the server's threads, and forgets the program's handlers. No kernel may need them any more.
 pub fn stop() {
     handlers::unregister_all();
-    if let Some(crew) = CREW.lock().take() {
-        crew.stop(|| ROSTER.wake());
-        ROSTER.remove_if(|_| true);
+    if let Some(failover) = THREADS.lock().take() {
+        failover.stop(|| WATCHED.wake());
+        WATCHED.remove_if(|_| true);
     }
 }
 
 pub fn watch(image: &Arc<Image>) {
-    ROSTER.add(image);
+    WATCHED.add(image);
 }
 
 pub fn forget(image: &Arc<Image>) {
-    ROSTER.remove_if(|other| Arc::ptr_eq(other, image));
+    WATCHED.remove_if(|other| Arc::ptr_eq(other, image));
 }
 
 /// See [`Helper`](crate::doorbell::Helper).
 pub fn help(doorbell: &dyn Doorbell) -> bool {
     let is_theirs = |other: &Arc<dyn Doorbell>| ptr::addr_eq(&**other, doorbell);
     let mut served = false;
-    for image in (0..).map_while(|index| ROSTER.get(index)) {
+    for image in (0..).map_while(|index| WATCHED.get(index)) {
         if image.channel().doorbell().is_some_and(is_theirs) {
             served |= image.help();
         }
@@ -70,9 +70,9 @@ pub fn help(doorbell: &dyn Doorbell) -> bool {
 pub fn drain() {
     const PAUSE: Duration = Duration::from_micros(50);
     let mut leftovers = Vec::new();
-    ROSTER.for_each(|image| image.for_each_leftover(|leftover| leftovers.push(leftover)));
+    WATCHED.for_each(|image| image.for_each_leftover(|leftover| leftovers.push(leftover)));
     if !leftovers.is_empty() {
-        ROSTER.wake();
+        WATCHED.wake();
     }
     for leftover in leftovers {
         Spin::until(PAUSE, || leftover.is_served());

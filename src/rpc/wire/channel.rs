@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::affinity::Affinity;
 use super::buffer::Buffer;
-use super::hands::Hands;
 use super::{Layout, opcode};
 use crate::doorbell::Doorbell;
 use crate::rpc::{Device, handlers};
@@ -16,7 +16,7 @@ pub struct Channel {
     pub(super) buffer: Buffer,
     device: Box<dyn Device>,
     doorbell: Option<Arc<dyn Doorbell>>,
-    hands: Box<[Hands]>,
+    affinity: Box<[Affinity]>,
     complaints: AtomicU64,
 }
 
@@ -38,7 +38,7 @@ impl Channel {
             buffer,
             device,
             doorbell,
-            hands: (0..layout.ports).map(|_| Hands::default()).collect(),
+            affinity: (0..layout.ports).map(|_| Affinity::default()).collect(),
             complaints: AtomicU64::new(0),
         }
     }
@@ -70,8 +70,8 @@ impl Channel {
         &*self.device
     }
 
-    pub fn hands(&self, port: usize) -> &Hands {
-        &self.hands[port]
+    pub fn affinity(&self, port: usize) -> &Affinity {
+        &self.affinity[port]
     }
 
     /// The doorbell, if this image's kernels ring it.

@@ -70,7 +70,7 @@ impl Port {
         Ok(())
     }
 
-    /// Hands the port back, and waits for the client to pass it again.
+    /// Affinity the port back, and waits for the client to pass it again.
     pub async fn next_turn(&self) -> Outcome {
         // Clients write the opcode when they open a port and never read it. So if the inverted one
         // is gone, the packet is not from our client.
@@ -87,12 +87,12 @@ impl Port {
 
     /// Whether this thread can afford to block.
     pub fn may_block(&self) -> bool {
-        !self.channel.hands(self.index).is_helped()
+        !self.channel.affinity(self.index).is_helped()
     }
 
     /// Leaves the rest of the call to a thread that can.
     pub async fn prepare_to_block(&self) {
-        self.channel.hands(self.index).reserve_for_server(true);
+        self.channel.affinity(self.index).reserve_for_server(true);
         if !self.may_block() {
             later().await;
         }
@@ -100,7 +100,7 @@ impl Port {
 
     /// Ends the call, and waits for the first packet of the next.
     pub async fn close(&self, outcome: Outcome) {
-        self.channel.hands(self.index).reserve_for_server(false);
+        self.channel.affinity(self.index).reserve_for_server(false);
         if let Some(doorbell) = self.channel.doorbell() {
             doorbell.call_finished();
         }

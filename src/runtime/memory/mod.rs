@@ -14,7 +14,7 @@ use super::device::{self, Device};
 use super::ledger::{self, Retired};
 use crate::error::{Result, bail, error};
 use crate::extent::Extent;
-use crate::timeline::{self, Census};
+use crate::profiler::{self, LiveObjects};
 use crate::types::AllocType;
 pub(super) use cache::FreedBlock;
 use cache::{Cache, Use};
@@ -88,9 +88,9 @@ fn claim(address: usize) -> Result<FreedBlock> {
 }
 
 /// The blocks and the registered ranges that the program holds.
-pub(super) fn census() -> Census {
+pub(super) fn live_objects() -> LiveObjects {
     let blocks = table::held().into_iter().map(|(cache, tally)| {
-        let kind = timeline::word_for(cache.kind());
+        let kind = profiler::word_for(cache.kind());
         (
             format!("blocks of {kind} memory on {}", cache.device),
             tally,

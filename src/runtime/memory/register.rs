@@ -11,9 +11,9 @@ use crate::backend::Memory;
 use crate::error::{Result, bail};
 use crate::extent::Extent;
 use crate::os;
+use crate::profiler::Tally;
 use crate::runtime::device::Device;
 use crate::runtime::ledger::{self, Retired};
-use crate::timeline::Tally;
 use crate::types::AllocType;
 
 /// Held across a whole registration, so that look-ups need not wait for the driver to pin. It

@@ -13,7 +13,7 @@ use super::BlockInfo;
 use super::cache::{Cache, FreedBlock};
 use super::pool::{Block, SpanId};
 use crate::extent::Extent;
-use crate::timeline::Tally;
+use crate::profiler::Tally;
 
 static SPANS: Lazy<ShardedLock<BTreeMap<usize, Arc<Span>>>> = Lazy::new(ShardedLock::default);
 

@@ -9,7 +9,7 @@ use parking_lot::MutexGuard;
 
 use super::{HostStep, Locked, Point, Queue, Ticket};
 use crate::panics;
-use crate::timeline::Work;
+use crate::profiler::Work;
 
 thread_local! {
     /// The queue whose host step this thread is running. With no destructor of its own, it can

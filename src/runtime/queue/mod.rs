@@ -33,7 +33,7 @@ use super::ledger::Listing;
 use super::open::Open;
 use crate::backend::Stream;
 use crate::error::Result;
-use crate::timeline::Track;
+use crate::profiler::Track;
 use crate::types::Errc;
 use backlog::Backlog;
 pub(super) use destroy::{destroy_all, finish_destroyed, reap_destroyed};

@@ -6,11 +6,11 @@ use super::Point;
 use crate::backend::{Fence, Grid, Place, Word};
 use crate::error::Result;
 
+use crate::profiler::Transfer;
 use crate::runtime::image::Image;
 use crate::runtime::memory::Scratch;
 use crate::runtime::symbol::KernelRef;
 use crate::shape::Shape;
-use crate::timeline::Transfer;
 
 pub enum Op {
     /// Its arguments travel beside it.

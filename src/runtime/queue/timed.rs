@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Op, Owner, Point, Queue, Ticket};
 use crate::backend::{Place, Stream};
 use crate::error::Result;
+use crate::profiler::{self, Anchor, Track, Transfer, Work};
 use crate::runtime::Device;
-use crate::timeline::{self, Anchor, Track, Transfer, Work};
 
 pub(super) fn track(device: &Device, owner: Owner) -> Option<Arc<Track>> {
     static NEXT: AtomicU64 = AtomicU64::new(1);
@@ -16,7 +16,7 @@ pub(super) fn track(device: &Device, owner: Owner) -> Option<Arc<Track>> {
         Owner::Program => format!("queue {} on {device}", NEXT.fetch_add(1, Relaxed)),
         Owner::Runtime => format!("no queue on {device}"),
     };
-    timeline::is_on().then(|| Track::new(name()))
+    profiler::is_on().then(|| Track::new(name()))
 }
 
 impl Op {

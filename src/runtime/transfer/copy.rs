@@ -8,11 +8,11 @@ use super::{host, submit_on_host};
 use crate::backend::{Home, Place};
 use crate::error::Result;
 use crate::extent::Extent;
+use crate::profiler;
 use crate::runtime::device::Device;
 use crate::runtime::memory::{self, Scratch};
 use crate::runtime::queue::{Kept, Op, Queue};
 use crate::shape::{Piece, Shape};
-use crate::timeline;
 
 /// Below this, staging registered memory is faster than waiting for the device to read it.
 const SMALLEST_DIRECT_UPLOAD: usize = 128 << 10;
@@ -45,7 +45,7 @@ pub fn copy(
         Some(queue) => on_queue(queue, to, from, shape),
         None => now(to, from, shape),
     }?;
-    timeline::note_transfer(|| to.transfer(Some(from), shape.bytes()));
+    profiler::note_transfer(|| to.transfer(Some(from), shape.bytes()));
     Ok(())
 }
 

@@ -8,9 +8,9 @@ use super::{host, staged, submit_on_host};
 use crate::backend::{Home, Place, Word};
 use crate::error::Result;
 use crate::extent::Extent;
+use crate::profiler;
 use crate::runtime::device;
 use crate::runtime::queue::{Kept, Op, Queue};
-use crate::timeline;
 
 /// What the host writes before the device doubles it: about the time of three more copies.
 const SEED_BYTES: usize = 128 << 10;
@@ -30,7 +30,7 @@ pub fn fill(queue: Option<&Arc<Queue>>, to: Extent, pattern: &[u8]) -> Result<()
         Some(queue) => on_queue(queue, to, pattern),
         None => now(to, pattern),
     }?;
-    timeline::note_transfer(|| to.transfer(None, to.extent().len()));
+    profiler::note_transfer(|| to.transfer(None, to.extent().len()));
     Ok(())
 }
 

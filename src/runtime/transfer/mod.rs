@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::queue::{HostStep, Kept, Op, Queue};
 use crate::error::Result;
-use crate::timeline::Transfer;
+use crate::profiler::Transfer;
 pub use copy::copy;
 pub use fill::fill;
 

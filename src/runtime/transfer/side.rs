@@ -3,10 +3,10 @@
 use crate::backend::{Home, Place};
 use crate::error::{Result, bail};
 use crate::extent::Extent;
+use crate::profiler::Transfer;
 use crate::runtime::device::Device;
 use crate::runtime::memory::{self, BlockInfo, Registered};
 use crate::shape::Span;
-use crate::timeline::Transfer;
 use crate::types::AllocType;
 
 #[derive(Clone, Copy)]

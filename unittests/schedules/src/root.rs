@@ -28,7 +28,7 @@ from_the_library! {
     #[path = "../../../src/settings.rs"] mod settings;
     #[path = "../../../src/shape/mod.rs"] mod shape;
     #[path = "../../../src/spin.rs"] mod spin;
-    #[path = "../../../src/timeline/mod.rs"] mod timeline;
+    #[path = "../../../src/profiler/mod.rs"] mod profiler;
     #[path = "../../../src/types.rs"] mod types;
 }
 

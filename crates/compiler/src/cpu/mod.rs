@@ -14,8 +14,8 @@ use std::fmt::Write;
 
 use offload_images::cpu::{self as format, Uses};
 
+use crate::build_dir::BuildDir;
 use crate::ir::{self, Kind, Module, Piece};
-use crate::workshop::Workshop;
 use crate::{Error, Result};
 use arguments::Unpacked;
 use debug_types::DebugTypes;
@@ -43,7 +43,7 @@ impl Kernel<'_> {
     }
 }
 
-pub fn build(workshop: &Workshop, program: &str) -> Result<Vec<u8>> {
+pub fn build(dir: &BuildDir, program: &str) -> Result<Vec<u8>> {
     let program = lifetime::add_kernels(&Module::parse(program));
     let module = Module::parse(&program);
     let types = DebugTypes::of(&module);
@@ -57,17 +57,17 @@ pub fn build(workshop: &Workshop, program: &str) -> Result<Vec<u8>> {
     });
     let kernels = kernels.collect::<Result<Vec<_>>>()?;
 
-    let mut clang = workshop.clang();
-    workshop.link_bitcode(&mut clang, &entries(workshop, &kernels)?)?;
-    clang.arg(workshop.write("ll", rewrite(&module, &kernels))?);
+    let mut clang = dir.clang();
+    dir.link_bitcode(&mut clang, &entries(dir, &kernels)?)?;
+    clang.arg(dir.write("ll", rewrite(&module, &kernels))?);
     clang.args(["-shared", "-nostartfiles", "-ffunction-sections"]);
     // Each load binds to its own symbols, whatever else in the process has their names.
     clang.arg("-Wl,-Bsymbolic,-z,now,-z,noexecstack,--gc-sections,--as-needed");
-    if !workshop.options.flags.debug_info() {
+    if !dir.options.flags.debug_info() {
         clang.arg("-Wl,--strip-debug");
     }
-    clang.args(&workshop.options.flags.link).arg("-lm");
-    let mut image = workshop.produce(&mut clang).map_err(explain_large_frame)?;
+    clang.args(&dir.options.flags.link).arg("-lm");
+    let mut image = dir.produce(&mut clang).map_err(explain_large_frame)?;
     // The linker cannot check this, since it must let the sanitizers' symbols pass.
     let imports = format::imports(&image)?;
     let missing = imports.iter().filter(|import| import.sanitizer.is_none());
@@ -91,7 +91,7 @@ fn is_kernel(piece: &Piece) -> bool {
     piece.kind == Kind::Function && piece.first_line().contains(KERNEL_MARK)
 }
 
-fn entries(workshop: &Workshop, kernels: &[Kernel]) -> Result<Vec<u8>> {
+fn entries(dir: &BuildDir, kernels: &[Kernel]) -> Result<Vec<u8>> {
     let mut source = String::from("#include \"cpu/entries.h\"\n");
     for (number, kernel) in kernels.iter().enumerate() {
         let last = kernel.unpacked.parameters.last();
@@ -100,9 +100,9 @@ fn entries(workshop: &Workshop, kernels: &[Kernel]) -> Result<Vec<u8>> {
             _ = writeln!(source, "{entry}({number}, {bytes})");
         }
     }
-    let mut clang = workshop.front_end();
+    let mut clang = dir.front_end();
     clang.args(["-O2", "-std=gnu23", "-fvisibility=hidden"]);
-    workshop.produce(clang.arg(workshop.write("c", source)?))
+    dir.produce(clang.arg(dir.write("c", source)?))
 }
 
 fn rewrite(module: &Module, kernels: &[Kernel]) -> String {

@@ -9,11 +9,11 @@ use std::path::Path;
 
 use super::is_kernel;
 use crate::Result;
+use crate::build_dir::BuildDir;
 use crate::ir::Module;
-use crate::workshop::Workshop;
 
 /// `module` is `source` as IR. Returns it with those alignments in its debug information.
-pub fn state_alignments(workshop: &Workshop, source: &Path, module: String) -> Result<String> {
+pub fn state_alignments(dir: &BuildDir, source: &Path, module: String) -> Result<String> {
     let pieces = Module::parse(&module).pieces;
     if !pieces
         .iter()
@@ -21,12 +21,12 @@ pub fn state_alignments(workshop: &Workshop, source: &Path, module: String) -> R
     {
         return Ok(module);
     }
-    let mut clang = workshop.front_end_for(source)?;
+    let mut clang = dir.front_end_for(source)?;
     clang
         .args(["-w", "-include"])
-        .arg(workshop.write("h", "#pragma pack(16)\n")?);
+        .arg(dir.write("h", "#pragma pack(16)\n")?);
     // Only an assertion about an over-aligned member can fail here.
-    let Ok(packed) = workshop.produce_text(&mut clang) else {
+    let Ok(packed) = dir.produce_text(&mut clang) else {
         return Ok(module);
     };
     let stated = packed

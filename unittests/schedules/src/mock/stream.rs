@@ -10,7 +10,7 @@ use super::objects::Kernel;
 use crate::backend::{self, Expect, Launch, Place};
 use crate::error::Result;
 use crate::os;
-use crate::timeline::Stamp;
+use crate::profiler::Stamp;
 
 type Work = Box<dyn FnOnce() + Send>;
 

@@ -11,14 +11,14 @@ use parking_lot::{Condvar, Mutex};
 use crate::doorbell::{Doorbell, Helper};
 
 #[derive(Default)]
-pub struct Bell {
+pub struct CpuDoorbell {
     rung: AtomicBool,
     lock: Mutex<()>,
     sleepers: Condvar,
     helper: OnceLock<Helper>,
 }
 
-impl Bell {
+impl CpuDoorbell {
     /// For a kernel that may be waiting for a call. True if this thread could answer one itself.
     pub fn serve_or_ring(&self) -> bool {
         let served = self.helper.get().is_some_and(|help| help(self));
@@ -29,7 +29,7 @@ impl Bell {
     }
 }
 
-impl Doorbell for Bell {
+impl Doorbell for CpuDoorbell {
     fn client_words(&self) -> Option<[u64; 3]> {
         None
     }
@@ -40,7 +40,7 @@ impl Doorbell for Bell {
             self.sleepers.wait_for(&mut lock, timeout);
         }
         self.rung.store(false, Relaxed);
-        // With the fence in `ring`: the server sees the call, or the caller sees the bell silent.
+        // With the fence in `ring`: the server sees the call, or the caller sees the doorbell silent.
         fence(SeqCst);
     }
 

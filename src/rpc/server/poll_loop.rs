@@ -4,16 +4,16 @@ use std::ops::ControlFlow::{self, Continue};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::crew::{Relieved, Shift};
-use super::{Pace, Roster};
+use super::failover::{Lease, Replaced};
+use super::{Pace, WatchList};
 use crate::rpc::image::Image;
 use crate::rpc::wire::Thread;
 use crate::spin::Spin;
 
-pub struct Rounds<'a> {
-    roster: &'a Roster,
+pub struct PollLoop<'a> {
+    watch_list: &'a WatchList,
     pace: Pace,
-    shift: Shift,
+    lease: Lease,
     images: Vec<Arc<Image>>,
     /// The image and the port of the latest turn, where the next is most likely.
     latest: Option<(usize, usize)>,
@@ -25,7 +25,7 @@ pub struct Rounds<'a> {
     rang_in_vain: bool,
 }
 
-impl<'a> Rounds<'a> {
+impl<'a> PollLoop<'a> {
     /// How often the server asks whether kernels are still in flight. Until it does, launches
     /// find it awake and cost nothing extra.
     const REVIEW_EVERY: Duration = Duration::from_millis(1);
@@ -33,13 +33,13 @@ impl<'a> Rounds<'a> {
     /// Looks at the latest port for each look at all of them.
     const LOOKS_AT_LATEST: usize = 32;
 
-    pub fn new(roster: &'a Roster, pace: Pace, shift: Shift) -> Self {
+    pub fn new(watch_list: &'a WatchList, pace: Pace, lease: Lease) -> Self {
         let now = Instant::now();
         Self {
-            roster,
+            watch_list,
             pace,
-            shift,
-            images: roster.images(),
+            lease,
+            images: watch_list.images(),
             latest: None,
             spin: pace.spin(),
             active_at: now,
@@ -52,13 +52,13 @@ impl<'a> Rounds<'a> {
         while self.round().is_continue() {}
     }
 
-    fn round(&mut self) -> ControlFlow<Relieved> {
-        if self.roster.has_news() {
-            self.images = self.roster.images();
+    fn round(&mut self) -> ControlFlow<Replaced> {
+        if self.watch_list.has_changed() {
+            self.images = self.watch_list.images();
             self.latest = None;
             self.note_activity();
         }
-        self.shift.check()?;
+        self.lease.check()?;
         let mut served = false;
         for index in 0..self.images.len() {
             served |= self.serve(index)?;
@@ -75,10 +75,10 @@ impl<'a> Rounds<'a> {
     }
 
     /// Gives each waiting port of an image one turn.
-    fn serve(&mut self, index: usize) -> ControlFlow<Relieved, bool> {
+    fn serve(&mut self, index: usize) -> ControlFlow<Replaced, bool> {
         let (image, mut served) = (&self.images[index], false);
         image.channel().for_each_of_ours(|port| {
-            if self.shift.may_block(|| image.serve(port, Thread::Server))? {
+            if self.lease.may_block(|| image.serve(port, Thread::Server))? {
                 served = true;
                 self.latest = Some((index, port));
             }
@@ -113,7 +113,7 @@ impl<'a> Rounds<'a> {
         let quiet = self.active_at.elapsed();
         let mut doorbells = self.images.iter().map(|image| image.channel().doorbell());
         let Some(first) = doorbells.next() else {
-            return self.roster.sleep(None);
+            return self.watch_list.sleep(None);
         };
         let common =
             first.filter(|first| doorbells.all(|o| o.is_some_and(|o| Arc::ptr_eq(o, first))));
@@ -121,25 +121,25 @@ impl<'a> Rounds<'a> {
             // A doorbell rings on while a call is blocked, so the clock paces every other rest.
             Some(doorbell) if !self.rang_in_vain => {
                 let (patience, since) = (Pace::patience_with_doorbell(quiet), Instant::now());
-                self.roster.sleep_on(doorbell, patience);
+                self.watch_list.sleep_on(doorbell, patience);
                 self.rang_in_vain = since.elapsed() < patience;
             }
             _ => {
-                self.roster.sleep(Some(self.pace.nap(quiet)));
+                self.watch_list.sleep(Some(self.pace.nap(quiet)));
                 self.rang_in_vain = false;
             }
         }
     }
 
     /// Stops watching the images that have no kernel in flight.
-    fn review(&mut self) -> ControlFlow<Relieved> {
+    fn review(&mut self) -> ControlFlow<Replaced> {
         self.reviewed_at = Instant::now();
         for index in 0..self.images.len() {
             if self.images[index].take_launch() {
                 self.active_at = self.reviewed_at;
-            } else if self.shift.may_block(|| self.images[index].is_idle())? {
+            } else if self.lease.may_block(|| self.images[index].is_idle())? {
                 let idle = &self.images[index];
-                self.roster
+                self.watch_list
                     .remove_if(|image| Arc::ptr_eq(image, idle) && image.try_unwatch());
             }
         }

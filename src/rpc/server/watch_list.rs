@@ -10,10 +10,10 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use crate::doorbell::Doorbell;
 use crate::rpc::image::Image;
 
-pub struct Roster {
+pub struct WatchList {
     state: Mutex<State>,
     /// Written under the lock. The spinning server reads it without.
-    news: AtomicBool,
+    changed: AtomicBool,
     /// Written under the lock, and lets waits that have nothing to do with RPC pass it by.
     is_empty: AtomicBool,
     alarm: Condvar,
@@ -24,14 +24,14 @@ struct State {
     sleeping_on: Option<Arc<dyn Doorbell>>,
 }
 
-impl Roster {
+impl WatchList {
     pub const fn new() -> Self {
         Self {
             state: Mutex::new(State {
                 images: Vec::new(),
                 sleeping_on: None,
             }),
-            news: AtomicBool::new(false),
+            changed: AtomicBool::new(false),
             is_empty: AtomicBool::new(true),
             alarm: Condvar::new(),
         }
@@ -72,21 +72,21 @@ impl Roster {
     }
 
     /// Whether anything has happened since [`images`](Self::images).
-    pub fn has_news(&self) -> bool {
-        self.news.load(Relaxed)
+    pub fn has_changed(&self) -> bool {
+        self.changed.load(Relaxed)
     }
 
     pub fn images(&self) -> Vec<Arc<Image>> {
         let state = self.state.lock();
-        self.news.store(false, Relaxed);
+        self.changed.store(false, Relaxed);
         state.images.clone()
     }
 
-    /// Until there is news, or for `time`.
+    /// Until the list changes, or for `time`.
     pub fn sleep(&self, time: Option<Duration>) {
         let mut state = self.state.lock();
         match time {
-            _ if self.has_news() => {}
+            _ if self.has_changed() => {}
             Some(time) => _ = self.alarm.wait_for(&mut state, time),
             None => self.alarm.wait(&mut state),
         }
@@ -95,7 +95,7 @@ impl Roster {
     /// The same, or until the doorbell rings.
     pub fn sleep_on(&self, doorbell: &Arc<dyn Doorbell>, time: Duration) {
         let mut state = self.state.lock();
-        if !self.has_news() {
+        if !self.has_changed() {
             state.sleeping_on = Some(doorbell.clone());
             MutexGuard::unlocked(&mut state, || doorbell.wait(time));
             state.sleeping_on = None;
@@ -103,7 +103,7 @@ impl Roster {
     }
 
     fn announce(&self, state: &State) {
-        self.news.store(true, Relaxed);
+        self.changed.store(true, Relaxed);
         self.is_empty.store(state.images.is_empty(), Release);
         self.alarm.notify_one();
         if let Some(doorbell) = &state.sleeping_on {

@@ -1,11 +1,11 @@
 //! What the program has made and not given back.
 
 use super::{Event, Program, Queue, is_running, memory};
-use crate::timeline::{Census, Tally};
+use crate::profiler::{LiveObjects, Tally};
 
-pub fn take() -> Census {
+pub fn take() -> LiveObjects {
     if !is_running() {
-        return Census::new();
+        return LiveObjects::new();
     }
     let handles = [
         ("queues", Queue::count()),
@@ -13,5 +13,5 @@ pub fn take() -> Census {
         ("programs", Program::count()),
     ];
     let handles = handles.map(|(name, count)| (name.into(), Tally { count, bytes: 0 }));
-    handles.into_iter().chain(memory::census()).collect()
+    handles.into_iter().chain(memory::live_objects()).collect()
 }

@@ -13,12 +13,12 @@ pub enum Thread {
 
 /// Written only by the thread that is serving the port.
 #[derive(Default)]
-pub struct Hands {
+pub struct Affinity {
     helped: AtomicBool,
     reserved: AtomicBool,
 }
 
-impl Hands {
+impl Affinity {
     pub fn admit(&self, thread: Thread) -> bool {
         thread == Thread::Server || !self.reserved.load(Relaxed)
     }

@@ -26,7 +26,7 @@ pub use arrow::Anchor;
 pub use event::Fields;
 pub use exit::finish;
 pub use span::{Source, Span, note_transfer};
-pub use summary::{Census, Tally};
+pub use summary::{LiveObjects, Tally};
 pub use time::{HostStamp, Stamp, Time};
 pub use track::Track;
 pub use work::{Transfer, Work, word_for};
@@ -38,14 +38,14 @@ pub fn is_on() -> bool {
     ON.load(Relaxed)
 }
 
-/// The library is starting, and has opened no device yet. `census` counts what the program holds.
-pub fn configure(census: fn() -> Census) -> Result<()> {
+/// The library is starting, and has opened no device yet. `live_objects` counts what the program holds.
+pub fn configure(live_objects: fn() -> LiveObjects) -> Result<()> {
     let path = settings::path("OFFLOAD_TIMELINE");
     let overwrite = settings::switch("OFFLOAD_TIMELINE_OVERWRITE")?.unwrap_or(true);
     let summary = settings::switch("OFFLOAD_SUMMARY")?.unwrap_or(false);
     let on = path.is_some() || summary;
     if on {
-        recorder::configure(path, overwrite, summary.then_some(census))?;
+        recorder::configure(path, overwrite, summary.then_some(live_objects))?;
     }
     ON.store(on, Relaxed);
     Ok(())
@@ -60,9 +60,9 @@ pub fn start() {
 }
 
 /// The last `olShutDown` is about to release what the program still holds.
-pub fn take_census() {
+pub fn count_live_objects() {
     if is_on() {
-        recorder::take_census();
+        recorder::count_live_objects();
     }
 }
 

@@ -12,7 +12,7 @@ use super::Time;
 use super::event::{Event, Phase, Row, Spot};
 use super::file::TraceFile;
 use super::span::Begun;
-use super::summary::{Census, Summary};
+use super::summary::{LiveObjects, Summary};
 use crate::error::Result;
 use crate::os;
 
@@ -44,7 +44,7 @@ pub fn with_patience<T>(patience: Duration, action: impl FnOnce(&mut Recorder) -
 pub fn configure(
     path: Option<PathBuf>,
     overwrite: bool,
-    census: Option<fn() -> Census>,
+    live_objects: Option<fn() -> LiveObjects>,
 ) -> Result<()> {
     let (mut slot, pid) = (RECORDER.lock(), std::process::id());
     let parent = slot.take_if(|recorder| recorder.pid != pid);
@@ -64,15 +64,18 @@ pub fn configure(
         let program = std::env::args_os().next().unwrap_or_default();
         recorder.label("process_name", pid.into(), &program.to_string_lossy());
     }
-    recorder.summary =
-        census.map(|census| (recorder.summary.take()).unwrap_or_else(|| Summary::new(census)));
+    recorder.summary = live_objects.map(|live_objects| {
+        (recorder.summary.take()).unwrap_or_else(|| Summary::new(live_objects))
+    });
     Ok(())
 }
 
-pub fn take_census() {
+pub fn count_live_objects() {
     // Counting takes the runtime's locks, so ours is let go meanwhile.
-    if let Some(census) = with(|recorder| Some(recorder.summary.as_ref()?.census)).flatten() {
-        let found = census();
+    if let Some(live_objects) =
+        with(|recorder| Some(recorder.summary.as_ref()?.live_objects)).flatten()
+    {
+        let found = live_objects();
         with(|recorder| recorder.count(|summary| summary.add_leftovers(found)));
     }
 }

@@ -22,13 +22,13 @@ const THREAD_NAME: &str = "ol-rpc";
 /// A call that is found running at two looks this far apart is blocked.
 const TICK: Duration = Duration::from_millis(5);
 
-/// The count of a crew that has stopped.
+/// The count once the server has stopped.
 const STOPPED: u64 = u64::MAX - 1;
 
-pub struct Crew {
-    job: Box<dyn Fn(Shift) + Send + Sync>,
+pub struct Failover {
+    job: Box<dyn Fn(Lease) + Send + Sync>,
     /// Rises at the start and at the end of each call, so it is odd inside one. Whoever moves it
-    /// from under the serving thread has relieved that thread.
+    /// from under the serving thread has replaced that thread.
     count: AtomicU64,
     /// Whether the standby is ticking. It sleeps while there are no calls.
     alert: AtomicBool,
@@ -43,59 +43,59 @@ struct Threads {
 }
 
 /// One thread's time as the server.
-pub struct Shift {
-    crew: Arc<Crew>,
+pub struct Lease {
+    failover: Arc<Failover>,
     count: u64,
 }
 
-/// The shift is over: another thread has taken over, or the crew has stopped.
-pub struct Relieved;
+/// The lease is over: another thread has taken over, or the server has stopped.
+pub struct Replaced;
 
-impl Shift {
-    pub fn check(&self) -> ControlFlow<Relieved> {
-        match self.crew.count.load(SeqCst) == self.count {
+impl Lease {
+    pub fn check(&self) -> ControlFlow<Replaced> {
+        match self.failover.count.load(SeqCst) == self.count {
             true => Continue(()),
-            false => Break(Relieved),
+            false => Break(Replaced),
         }
     }
 
-    pub fn may_block<T>(&mut self, call: impl FnOnce() -> T) -> ControlFlow<Relieved, T> {
+    pub fn may_block<T>(&mut self, call: impl FnOnce() -> T) -> ControlFlow<Replaced, T> {
         self.advance()?;
-        if !self.crew.alert.load(SeqCst) {
-            self.crew.alert_standby();
+        if !self.failover.alert.load(SeqCst) {
+            self.failover.alert_standby();
         }
         let result = call();
         self.advance()?;
         Continue(result)
     }
 
-    fn advance(&mut self) -> ControlFlow<Relieved> {
-        if !self.crew.advance(self.count) {
-            return Break(Relieved);
+    fn advance(&mut self) -> ControlFlow<Replaced> {
+        if !self.failover.advance(self.count) {
+            return Break(Replaced);
         }
         self.count += 1;
         Continue(())
     }
 }
 
-impl Crew {
-    /// Starts a thread on `job`, which must return once its shift is over.
-    pub fn start(job: impl Fn(Shift) + Send + Sync + 'static) -> Result<Arc<Self>> {
-        let crew = Arc::new(Self {
+impl Failover {
+    /// Starts a thread on `job`, which must return once its lease is over.
+    pub fn start(job: impl Fn(Lease) + Send + Sync + 'static) -> Result<Arc<Self>> {
+        let failover = Arc::new(Self {
             job: Box::new(job),
             count: AtomicU64::new(0),
             alert: AtomicBool::new(false),
             threads: Mutex::default(),
             alarm: Condvar::new(),
         });
-        let (mut threads, own) = (crew.threads.lock(), crew.clone());
+        let (mut threads, own) = (failover.threads.lock(), failover.clone());
         threads.serving = Some(os::spawn(THREAD_NAME, move || own.work(0))?);
         drop(threads);
-        Ok(crew)
+        Ok(failover)
     }
 
     /// Ends the threads, but does not wait for one that is blocked in a call. `wake` must bring
-    /// the job to check its shift.
+    /// the job to check its lease.
     pub fn stop(&self, wake: impl FnOnce()) {
         Spin::until(TICK, || !in_call(self.count.load(SeqCst)));
         let mut threads = self.threads.lock();
@@ -114,8 +114,8 @@ impl Crew {
     }
 
     fn work(self: &Arc<Self>, count: u64) {
-        let crew = self.clone();
-        (self.job)(Shift { crew, count });
+        let failover = self.clone();
+        (self.job)(Lease { failover, count });
     }
 
     fn advance(&self, from: u64) -> bool {
@@ -128,10 +128,10 @@ impl Crew {
     fn alert_standby(self: &Arc<Self>) {
         let mut threads = self.threads.lock();
         if threads.standby.is_none() && self.count.load(SeqCst) != STOPPED {
-            let crew = self.clone();
+            let failover = self.clone();
             let standby = os::spawn(THREAD_NAME, move || {
-                if let Some(count) = crew.stand_by() {
-                    crew.work(count);
+                if let Some(count) = failover.stand_by() {
+                    failover.work(count);
                 }
             });
             threads.standby = standby.inspect_err(|cause| log::info!("{cause}")).ok();
@@ -140,7 +140,7 @@ impl Crew {
         self.alarm.notify_one();
     }
 
-    /// Returns the count at which this thread takes over, unless the crew stops first.
+    /// Returns the count at which this thread takes over, unless the server stops first.
     fn stand_by(&self) -> Option<u64> {
         let mut threads = self.threads.lock();
         loop {

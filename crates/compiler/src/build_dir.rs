@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::{Error, Options, Result, Target, libraries, tools};
 
-pub struct Workshop<'a> {
+pub struct BuildDir<'a> {
     pub options: &'a Options,
     clang: PathBuf,
     folder: TempDir,
@@ -18,7 +18,7 @@ pub struct Workshop<'a> {
     messages: RefCell<String>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> BuildDir<'a> {
     pub fn open(options: &'a Options) -> Result<Self> {
         if options.flags.sanitizes() && options.target != Target::Cpu {
             let cause = "-fsanitize works only with --target cpu";

@@ -9,9 +9,9 @@ use crossbeam_utils::CachePadded;
 
 /// The core on which another thread was last seen.
 #[derive(Default)]
-pub struct Whereabouts(CachePadded<AtomicI32>);
+pub struct LastCore(CachePadded<AtomicI32>);
 
-impl Whereabouts {
+impl LastCore {
     pub fn note(&self) {
         // A store would take the cache line from the thread that polls it.
         if !self.is_here() {
@@ -23,7 +23,7 @@ impl Whereabouts {
         self.0.load(Relaxed) == this_core()
     }
 
-    pub fn make_way(&self) {
+    pub fn yield_if_same(&self) {
         if self.is_here() {
             thread::yield_now();
         }

@@ -27,7 +27,7 @@ pub struct Tally {
 }
 
 /// How much there is of each kind of object.
-pub type Census = Vec<(String, Tally)>;
+pub type LiveObjects = Vec<(String, Tally)>;
 
 /// In nanoseconds.
 #[derive(Default)]
@@ -38,7 +38,7 @@ struct Times {
 }
 
 pub struct Summary {
-    pub census: fn() -> Census,
+    pub live_objects: fn() -> LiveObjects,
     times: [BTreeMap<String, Times>; TITLES.len()],
     transfers: BTreeMap<String, Tally>,
     leftovers: BTreeMap<String, Tally>,
@@ -58,9 +58,9 @@ impl Tally {
 }
 
 impl Summary {
-    pub fn new(census: fn() -> Census) -> Self {
+    pub fn new(live_objects: fn() -> LiveObjects) -> Self {
         Self {
-            census,
+            live_objects,
             times: Default::default(),
             transfers: BTreeMap::new(),
             leftovers: BTreeMap::new(),
@@ -85,8 +85,11 @@ impl Summary {
         (self.transfers.entry(transfer.name()).or_default()).add(Tally { count: 1, bytes });
     }
 
-    pub fn add_leftovers(&mut self, census: Census) {
-        for (name, tally) in census.into_iter().filter(|(_, tally)| tally.count > 0) {
+    pub fn add_leftovers(&mut self, live_objects: LiveObjects) {
+        for (name, tally) in live_objects
+            .into_iter()
+            .filter(|(_, tally)| tally.count > 0)
+        {
             self.leftovers.entry(name).or_default().add(tally);
         }
     }

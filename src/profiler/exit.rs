@@ -51,7 +51,7 @@ fn report() {
         recorder.summary.take()
     });
     if let Some(mut summary) = summary.flatten() {
-        summary.add_leftovers((summary.census)());
+        summary.add_leftovers((summary.live_objects)());
         os::write_to_stderr(&summary.to_string());
     }
 }

@@ -14,26 +14,26 @@ use crossbeam_utils::CachePadded;
 use parking_lot::{Condvar, Mutex};
 
 use super::failure::Failures;
-use super::fence::{CpuFence, Passage};
+use super::fence::{CpuFence, FenceState};
 use super::job::Worker;
+use super::last_core::LastCore;
 use super::pool::Pool;
-use super::whereabouts::Whereabouts;
 use super::work::Work;
 use crate::error::{Error, Result};
+use crate::profiler::HostStamp;
 use crate::spin::Spin;
-use crate::timeline::HostStamp;
 
 /// A stream waits for room when its batch has this many operations, or bytes of arguments.
 const MAX_OPERATIONS: usize = 16 << 10;
 const MAX_ARGUMENTS: usize = 4 << 20;
 
-/// How long a worker stays with a line that has run dry: a caller that has just seen it idle is
+/// How long a worker stays with a FIFO that has run dry: a caller that has just seen it idle is
 /// likely to add more, and the way through the pool is slower.
 const LINGER: Duration = Duration::from_micros(3);
 /// Each swap of batches takes cache lines from the caller, so a worker that keeps up with a busy
 /// caller lets this much time's operations gather.
 const GATHER: Duration = Duration::from_micros(2);
-const BUSY_STREAK: u32 = 3;
+const BUSY_BATCHES: u32 = 3;
 
 pub enum Op {
     Run(Work),
@@ -50,18 +50,18 @@ struct Batch {
 }
 
 #[derive(Default)]
-struct Inbox {
+struct Pending {
     batch: Batch,
-    /// Whether the pool, a worker or a fence has the line, and so will come to this batch.
+    /// Whether the pool, a worker or a fence has the FIFO, and so will come to this batch.
     claimed: bool,
 }
 
 #[derive(Default)]
-pub struct Line {
-    pub worker: Whereabouts,
-    inbox: CachePadded<Mutex<Inbox>>,
-    /// Whether the inbox holds anything, for a worker to poll.
-    has_mail: CachePadded<AtomicBool>,
+pub struct Fifo {
+    pub worker: LastCore,
+    pending: CachePadded<Mutex<Pending>>,
+    /// Whether the pending batch holds anything, for a worker to poll.
+    has_pending: CachePadded<AtomicBool>,
     room: Condvar,
     running: CachePadded<Mutex<Batch>>,
     done: CachePadded<AtomicU64>,
@@ -70,25 +70,25 @@ pub struct Line {
     has_failures: AtomicBool,
 }
 
-impl Line {
-    /// True if the line was at rest, and now waits for a worker.
+impl Fifo {
+    /// True if the FIFO was at rest, and now waits for a worker.
     pub fn push(self: &Arc<Self>, op: Op, arguments: &[u8], pool: &Pool) -> bool {
-        let mut inbox = self.inbox.lock();
-        self.room.wait_while(&mut inbox, |Inbox { batch, .. }| {
+        let mut pending = self.pending.lock();
+        self.room.wait_while(&mut pending, |Pending { batch, .. }| {
             batch.ops.len() >= MAX_OPERATIONS || batch.arguments.len() >= MAX_ARGUMENTS
         });
-        if inbox.batch.ops.is_empty() {
-            self.has_mail.store(true, Relaxed);
+        if pending.batch.ops.is_empty() {
+            self.has_pending.store(true, Relaxed);
             pool.caller.note();
         }
-        let start = inbox.batch.arguments.len();
-        inbox.batch.arguments.extend_from_slice(arguments);
-        inbox
+        let start = pending.batch.arguments.len();
+        pending.batch.arguments.extend_from_slice(arguments);
+        pending
             .batch
             .ops
             .push_back((op, start..start + arguments.len()));
-        let was_at_rest = !mem::replace(&mut inbox.claimed, true);
-        drop(inbox);
+        let was_at_rest = !mem::replace(&mut pending.claimed, true);
+        drop(pending);
         if was_at_rest {
             pool.submit(self.clone());
         }
@@ -100,63 +100,63 @@ impl Line {
         self.done.load(Acquire)
     }
 
-    /// Runs operations until there are none, one must wait, or other lines are owed a turn.
+    /// Runs operations until there are none, one must wait, or other FIFOs are owed a turn.
     pub fn drain(self: &Arc<Self>, worker: &mut Worker, pool: &Pool) {
         let mut running = self.running.lock();
         if running.ops.is_empty() {
             self.refill(&mut running);
         }
-        let mut streak = 0;
+        let mut back_to_back = 0;
         while self.run_batch(&mut running, worker, pool) {
-            self.await_mail(&mut streak, pool);
+            self.await_pending(&mut back_to_back, pool);
             if !self.refill(&mut running) {
                 return;
             }
-            if pool.has_lines_waiting() {
+            if pool.has_fifos_waiting() {
                 drop(running);
                 return pool.submit(self.clone());
             }
         }
     }
 
-    /// `streak` counts the batches in a row that were followed at once by another.
-    fn await_mail(&self, streak: &mut u32, pool: &Pool) {
-        let has_mail = || self.has_mail.load(Relaxed);
-        *streak = if has_mail() {
-            streak.saturating_add(1)
+    /// `back_to_back` counts the batches in a row that were followed at once by another.
+    fn await_pending(&self, back_to_back: &mut u32, pool: &Pool) {
+        let has_pending = || self.has_pending.load(Relaxed);
+        *back_to_back = if has_pending() {
+            back_to_back.saturating_add(1)
         } else {
             0
         };
-        match *streak {
+        match *back_to_back {
             _ if pool.caller.is_here() => {}
-            BUSY_STREAK.. => _ = Spin::until(GATHER, || pool.has_lines_waiting()),
-            _ => _ = Spin::until(LINGER, || has_mail() || pool.has_lines_waiting()),
+            BUSY_BATCHES.. => _ = Spin::until(GATHER, || pool.has_fifos_waiting()),
+            _ => _ = Spin::until(LINGER, || has_pending() || pool.has_fifos_waiting()),
         }
     }
 
-    /// False if there is nothing more, and the line is no longer claimed.
+    /// False if there is nothing more, and the FIFO is no longer claimed.
     fn refill(&self, running: &mut Batch) -> bool {
         self.worker.note();
         running.arguments.clear();
-        let mut inbox = self.inbox.lock();
-        mem::swap(&mut inbox.batch, running);
-        self.has_mail.store(false, Relaxed);
-        inbox.claimed = !running.ops.is_empty();
-        drop(inbox);
+        let mut pending = self.pending.lock();
+        mem::swap(&mut pending.batch, running);
+        self.has_pending.store(false, Relaxed);
+        pending.claimed = !running.ops.is_empty();
+        drop(pending);
         self.room.notify_one();
         !running.ops.is_empty()
     }
 
-    /// False if the line has stopped at a fence.
+    /// False if the FIFO has stopped at a fence.
     fn run_batch(self: &Arc<Self>, batch: &mut Batch, worker: &mut Worker, pool: &Pool) -> bool {
         let count = || self.done.store(self.done.load(Relaxed) + 1, Release);
-        // This worker may be free in a moment, so nobody is woken yet for lines that a fence frees.
-        let mut freed_lines = false;
+        // This worker may be free in a moment, so nobody is woken yet for FIFOs that a fence frees.
+        let mut freed_fifos = false;
         while let Some((op, arguments)) = batch.ops.front() {
             match op {
                 Op::Run(work) => {
-                    if mem::take(&mut freed_lines) {
-                        pool.summon();
+                    if mem::take(&mut freed_fifos) {
+                        pool.wake_workers();
                     }
                     self.fail(
                         worker
@@ -168,15 +168,15 @@ impl Line {
                 // Whoever sees the stream idle must see the fence reached, and the reverse.
                 Op::Signal(fence) => {
                     fence.reach(self.share_failures(), pool, count);
-                    freed_lines = pool.has_lines_waiting();
+                    freed_fifos = pool.has_fifos_waiting();
                 }
                 Op::Stamp(stamp) => {
                     stamp.pass();
                     count();
                 }
                 Op::Wait(fence) => match fence.pass(Some(self)) {
-                    Passage::Blocked => return false,
-                    Passage::Reached(failure) => {
+                    FenceState::Blocked => return false,
+                    FenceState::Reached(failure) => {
                         self.fail(failure);
                         count();
                     }
@@ -202,7 +202,7 @@ impl Line {
         self.failures.lock().share()
     }
 
-    /// Only for a line with nothing left to run.
+    /// Only for a FIFO with nothing left to run.
     pub fn report_failures(&self) -> Result<()> {
         if !self.has_failures.load(Relaxed) {
             return Ok(());
