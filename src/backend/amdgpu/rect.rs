@@ -65,7 +65,7 @@ pub fn aligned_pieces(to: Place, from: Place, plane: Shape) -> impl Iterator<Ite
     };
     let count = [1, 2]
         .into_iter()
-        .find(|&count| plane.dealt(hands).all(suits));
+        .find(|&count| plane.dealt(count).all(suits));
     plane.dealt(count.unwrap_or(ALIGNMENT))
 }
 
