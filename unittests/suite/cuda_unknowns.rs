@@ -35,6 +35,14 @@ pub fn register(s: &mut Suite) {
             assert_eq!(read_word(&out), u64::MAX);
         },
     );
+    test(
+        "mig_instances_have_their_own_uid",
+        "STAND_IN_CUDA_MIG",
+        |d| {
+            let uid = |d: Device| d.text(OL_DEVICE_INFO_UID);
+            assert_ne!(uid(d), uid(d.others()[0]));
+        },
+    );
     s.test("a_clock_rate_is_asked_once_and_on_demand", |d| {
         let calls = || driver::CUDA.calls("cuDeviceGetAttribute");
         let before = calls();

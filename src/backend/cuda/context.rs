@@ -179,7 +179,7 @@ impl Context {
             let (ordinal, cause) = (self.device.ordinal, self.driver.error(status, function));
             error!(
                 BackendFailure,
-                "CUDA device {ordinal} is lost until the last olShutDown: {cause}"
+                "CUDA device {ordinal} is lost, and only a new process is sure to get it back: {cause}"
             )
         };
         self.lost.get_or_init(describe).clone()

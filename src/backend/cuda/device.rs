@@ -109,7 +109,8 @@ impl Device {
                 driver,
                 cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, raw)
             )?;
-            call!(driver, cuDeviceGetUuid(&mut uuid, raw))?;
+            // The first version gives all MIG instances of a GPU the same UUID.
+            call!(driver, cuDeviceGetUuid_v2(&mut uuid, raw))?;
             call!(driver, cuDeviceTotalMem_v2(&mut memory, raw))?;
         }
         let get = move |attribute: CUdevice_attribute| {

@@ -59,7 +59,7 @@ functions! {
         cuDeviceGetCount(*mut c_int);
         cuDeviceGet(*mut CUdevice, c_int);
         cuDeviceGetName(*mut c_char, c_int, CUdevice);
-        cuDeviceGetUuid(*mut CUuuid, CUdevice);
+        cuDeviceGetUuid_v2(*mut CUuuid, CUdevice);
         cuDeviceGetAttribute(*mut c_int, CUdevice_attribute, CUdevice);
         cuDeviceTotalMem_v2(*mut usize, CUdevice);
         cuDeviceCanAccessPeer(*mut c_int, CUdevice, CUdevice);

@@ -82,7 +82,7 @@ pub fn register(s: &mut Suite) {
             assert_eq!(cu!(cuStreamSynchronize(stream)), code);
             assert_eq!(cu!(cuMemAlloc_v2(&raw mut block, 8)), code);
             assert_eq!(cu!(cuDevicePrimaryCtxRelease_v2(0)), 0);
-            assert_eq!(cu!(cuStreamSynchronize(open())), 0);
+            assert_eq!(cu!(cuDevicePrimaryCtxRetain(&raw mut block, 0)), code);
         });
     }
     stops(

@@ -66,10 +66,9 @@ fn failed_kernels(s: &mut Suite) {
     .on(&[Rig::Cpu]);
 }
 
-/// The device is lost, says so, and holds nothing up. A CUDA device is back after a restart.
+/// The device is lost, says so, and holds nothing up. A restart does not bring it back.
 fn after_a_fault(cause_fault: impl Fn(Device, &Queue)) {
     let d = start();
-    let backend = d.backend();
     let (basic, queue, other) = (Basic::on(d), d.queue(), d.queue());
     let (block, mut bytes) = (d.alloc(OL_ALLOC_TYPE_DEVICE, 32 * MIB), vec![0u8; 32 * MIB]);
     let (own, nothing) = (Place::of_mut(&mut bytes), basic.program.kernel("nothing"));
@@ -95,8 +94,9 @@ fn after_a_fault(cause_fault: impl Fn(Device, &Queue)) {
 
     drop((basic, queue, other, block));
     ok!(olShutDown());
-    if backend == OL_PLATFORM_BACKEND_CUDA && rig() != Rig::Gpu {
-        Basic::on(start()).check();
+    if rig() != Rig::Gpu {
+        let refusal = start().try_alloc(OL_ALLOC_TYPE_DEVICE, 8);
+        refusal.refused(OL_ERRC_BACKEND_FAILURE);
     }
 }
 

@@ -61,7 +61,9 @@ impl Context {
     }
 
     pub fn fail(&self, fault: Error) {
-        _ = self.fault.set(fault);
+        if self.fault.set(fault).is_ok() && fault != CONTEXT_IS_DESTROYED {
+            _ = self.device.fault.set(fault);
+        }
         self.cancel.store(true, SeqCst);
     }
 

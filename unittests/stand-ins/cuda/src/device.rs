@@ -1,13 +1,13 @@
 //! The devices, and what they say of themselves.
 
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::Mutex;
 use stand_in_common::{setting, stop};
 
 use crate::context::Primary;
-use crate::error::{INVALID_DEVICE, INVALID_VALUE, Result};
+use crate::error::{Error, INVALID_DEVICE, INVALID_VALUE, Result};
 
 pub const WARP_SIZE: u32 = 32;
 pub const MULTIPROCESSORS: u32 = 4;
@@ -25,6 +25,8 @@ pub struct Device {
     pub sm: u32,
     pub primary: Mutex<Primary>,
     pub memory_used: AtomicUsize,
+    /// A kernel's fault outlasts its context.
+    pub fault: OnceLock<Error>,
 }
 
 pub static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
@@ -40,6 +42,7 @@ pub static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
         sm: sms[slot],
         primary: Mutex::default(),
         memory_used: AtomicUsize::new(0),
+        fault: OnceLock::new(),
     };
     (0..).zip(visible_slots(sms.len())).map(device).collect()
 });

@@ -13,6 +13,7 @@ pub const NEWEST_PTX: (u32, u32) = if cfg!(cuda11) { (7, 8) } else { (9, 0) };
 pub struct Settings {
     pub instant: bool,
     pub peers: bool,
+    pub is_mig: bool,
     pub queries_need_context: bool,
     pub refuses_pageable: bool,
     pub claims_pageable: bool,
@@ -28,6 +29,7 @@ pub struct Settings {
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     instant: flag("STAND_IN_CUDA_INSTANT"),
     peers: !flag("STAND_IN_CUDA_NO_PEERS"),
+    is_mig: flag("STAND_IN_CUDA_MIG"),
     queries_need_context: flag("STAND_IN_CUDA_QUERIES_NEED_CONTEXT"),
     refuses_pageable: flag("STAND_IN_CUDA_REFUSE_PAGEABLE"),
     claims_pageable: flag("STAND_IN_CUDA_CLAIM_PAGEABLE"),

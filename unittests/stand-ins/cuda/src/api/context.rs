@@ -18,6 +18,9 @@ driver! { Plain:
         let device = device::get(ordinal)?;
         out.set(context::handle(device))?;
         let mut primary = device.primary.lock();
+        if let (None, Some(&fault)) = (&primary.active, device.fault.get()) {
+            return Err(fault);
+        }
         primary.users += 1;
         let start = || (Arc::new(Context::new(device)), Live::new("context", 0));
         primary.active.get_or_insert_with(start);

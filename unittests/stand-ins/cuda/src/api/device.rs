@@ -54,7 +54,8 @@ driver! { Plain:
     }
 
     fn cuDeviceGetUuid(out: Out<[u8; 16]>, ordinal: i32) {
-        out.set(device::get(ordinal)?.uuid())
+        let whole_gpu = if SETTINGS.is_mig { 0 } else { ordinal };
+        device::get(ordinal).and_then(|_| out.set(device::get(whole_gpu)?.uuid()))
     }
 
     fn cuDeviceGetUuid_v2(out: Out<[u8; 16]>, ordinal: i32) {
