@@ -43,22 +43,21 @@ pub fn switch(name: &str) -> Result<Option<bool>> {
     )
 }
 
-/// A count of bytes, with an optional binary unit: `4096`, `64k`, `512 MiB`, `2GB`.
+/// A count of bytes, with an optional binary unit: `4096`, `64k`, `512 MiB`, `1.5GB`.
 pub fn size(name: &str) -> Result<Option<usize>> {
-    parsed(name, "a size such as 0, 65536, 512M or 2G", |value| {
-        let (digits, unit) = value.split_at(
-            value
-                .find(|c: char| !c.is_ascii_digit())
-                .unwrap_or(value.len()),
-        );
+    parsed(name, "a size such as 0, 65536, 512M or 1.5G", |value| {
+        let unit = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let number = value.strip_suffix(unit)?;
         let shift = match unit.trim_start() {
-            "" | "b" => 0,
+            "" | "b" => return number.parse().ok(),
             "k" | "kb" | "kib" => 10,
             "m" | "mb" | "mib" => 20,
             "g" | "gb" | "gib" => 30,
+            "t" | "tb" | "tib" => 40,
             _ => return None,
         };
-        digits.parse::<usize>().ok()?.checked_mul(1 << shift)
+        let bytes = number.parse::<f64>().ok()? * (1u64 << shift) as f64;
+        (bytes < usize::MAX as f64).then_some(bytes as usize)
     })
 }
 

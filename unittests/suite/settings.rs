@@ -43,6 +43,9 @@ fn bad_values(s: &mut Suite) {
         ("OFFLOAD_MEMORY_CACHE", "lots", "size"),
         ("OFFLOAD_MEMORY_CACHE", "-1", "size"),
         ("OFFLOAD_MEMORY_CACHE", "99999999999999999999", "size"),
+        ("OFFLOAD_MEMORY_CACHE", "99999999999.5g", "size"),
+        ("OFFLOAD_MEMORY_CACHE", "1.5", "size"),
+        ("OFFLOAD_MEMORY_CACHE", "1.2.3m", "size"),
         ("OFFLOAD_BATCH", "maybe", "off"),
     ] {
         s.unstarted(format!("{setting}_of_{value}_fails_the_start"), move || {
@@ -161,6 +164,12 @@ fn llvm_sizes(s: &mut Suite) {
         s.test(setting, move |d| assert_eq!(limit_of(d), size))
             .env(setting, size.to_string())
             .on(CUDA_RIGS);
+        s.test(format!("{setting}_with_a_fraction"), move |d| {
+            assert_eq!(limit_of(d), 1536 * MIB)
+        })
+        .env(setting, "1.5GB")
+        .on(&[Rig::Cuda])
+        .once();
         s.test(
             format!("{setting}_that_is_no_number_is_ignored"),
             move |d| assert_ne!(limit_of(d), 0),
