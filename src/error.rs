@@ -41,7 +41,10 @@ impl std::error::Error for Error {}
 
 impl From<offload_images::Error> for Error {
     fn from(cause: offload_images::Error) -> Self {
-        Self::new(Errc::InvalidBinary, cause)
+        match cause {
+            offload_images::Error::OutOfMemory(_) => Self::new(Errc::OutOfResources, cause),
+            _ => Self::new(Errc::InvalidBinary, cause),
+        }
     }
 }
 

@@ -10,13 +10,16 @@ pub fn create(device: Handle<Device>, image: &[u8]) -> Result<Handle<Program>> {
 
 pub fn is_valid_binary(device: Handle<Device>, image: &[u8]) -> Result<bool> {
     let device = device.get()?;
-    let checked = device.check_image(image);
-    // The API has no place for the reason.
-    let checked = checked.inspect_err(|cause| match cause.code() {
+    let Err(cause) = device.check_image(image) else {
+        return Ok(true);
+    };
+    // The API has no place for the reason of a refusal.
+    match cause.code() {
+        Errc::OutOfResources => return Err(cause),
         Errc::HostToolNotFound => log::error!("{cause}"),
         _ => log::debug!("{device} refuses an image: {cause}"),
-    });
-    Ok(checked.is_ok())
+    }
+    Ok(false)
 }
 
 pub fn destroy(program: Handle<Program>) -> Result<()> {

@@ -10,6 +10,9 @@ pub enum Error {
     /// The image holds no code that this device can run.
     #[error("the image is built for {image}, but the device is {device}")]
     WrongTarget { image: String, device: String },
+    /// Nothing is known to be wrong with the image.
+    #[error("there is not enough memory for the image's {0} bytes of code")]
+    OutOfMemory(u64),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -36,4 +39,19 @@ pub(crate) fn part<'a>(bytes: &'a [u8], offset: u64, size: u64, what: &str) -> R
         )));
     }
     Ok(&bytes[offset as usize..end as usize])
+}
+
+/// An empty vector with room for `size` bytes of code.
+pub(crate) fn room_for(size: u64) -> Result<Vec<u8>> {
+    let mut room = Vec::new();
+    match room.try_reserve_exact(size as usize) {
+        Ok(()) => Ok(room),
+        Err(_) => Err(Error::OutOfMemory(size)),
+    }
+}
+
+pub(crate) fn copy_of(code: &[u8]) -> Result<Vec<u8>> {
+    let mut copy = room_for(code.len() as u64)?;
+    copy.extend_from_slice(code);
+    Ok(copy)
 }

@@ -164,6 +164,37 @@ fn a_fatbin_gives_its_best_cubin_and_else_its_ptx() {
 }
 
 #[test]
+fn tegras_cubins_stay_on_tegra() {
+    // The low byte of the ELF flags names the processor.
+    let cubin = |sm: u8| {
+        let mut bytes = fixture("cuda12.sm_80.cubin");
+        bytes[48] = sm;
+        bytes
+    };
+    let entry = |sm: u8| {
+        let mut header = [0; 64];
+        (header[0], header[4], header[28]) = (2, 64, sm);
+        header[8..16].copy_from_slice(&cubin(sm).len().to_le_bytes());
+        [&header[..], &cubin(sm)].concat()
+    };
+    let entries = [80, 86, 87, 90].map(entry).concat();
+    let header = [
+        *b"\x50\xed\x55\xba\x01\0\x10\0",
+        entries.len().to_le_bytes(),
+    ];
+    let fatbin = [header.as_flattened(), &entries].concat();
+    for (device, chosen) in [(86, "sm_86"), (87, "sm_87"), (89, "sm_86")] {
+        assert_eq!(Module::select(&fatbin, device).unwrap().target(), chosen);
+    }
+    for (tegra, later) in [(72, 75), (87, 89), (101, 103)] {
+        assert_eq!(check(&cubin(tegra), tegra.into()), Ok(()));
+        let refusal = check(&cubin(tegra), later);
+        assert!(matches!(refusal, Err(Error::WrongTarget { .. })));
+    }
+    assert_eq!(load("plain.fatbin", 87).target(), "sm_75 (PTX)");
+}
+
+#[test]
 fn the_wrong_device_is_named_with_the_targets() {
     let ptx = |target| format!(".version 8.8\n.target {target}\n").into_bytes();
     for (image, sm, targets) in [

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::target::{self, Target};
 use crate::compression;
-use crate::error::{Error, Result, part};
+use crate::error::{Error, Result, copy_of, part};
 
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
@@ -18,7 +18,7 @@ pub fn is_bundle(bytes: &[u8]) -> bool {
 pub fn select<'a>(bundle: &'a [u8], isas: &[Target]) -> Result<Cow<'a, [u8]>> {
     Ok(match plain(bundle)? {
         Cow::Borrowed(plain) => select_plain(plain, isas)?.into(),
-        Cow::Owned(plain) => select_plain(&plain, isas)?.to_vec().into(),
+        Cow::Owned(plain) => copy_of(select_plain(&plain, isas)?)?.into(),
     })
 }
 

@@ -53,6 +53,10 @@ pub struct Kernel {
     /// Scalar registers per wave.
     #[serde(rename = ".sgpr_count")]
     pub scalar_registers: u32,
+    #[serde(rename = ".vgpr_spill_count", default)]
+    pub spilled_vector_registers: u32,
+    #[serde(rename = ".sgpr_spill_count", default)]
+    pub spilled_scalar_registers: u32,
 }
 
 /// An explicit argument lies inside the kernarg segment. A hidden one may lie past its end, where

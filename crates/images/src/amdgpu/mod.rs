@@ -9,10 +9,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use object::LittleEndian as LE;
-use object::elf::{ET_DYN, SHT_DYNSYM, STB_WEAK, STT_OBJECT};
+use object::elf::{ET_DYN, Ident, SHT_DYNSYM, STB_WEAK, STT_OBJECT};
 use object::read::elf::Sym;
 
 use crate::elf::Elf;
+use crate::error::copy_of;
 use crate::{Error, Format, Result};
 pub(crate) use bundle::is_bundle;
 use metadata::Metadata;
@@ -20,6 +21,8 @@ pub use metadata::{Argument, ArgumentKind, Kernel};
 pub use target::Target;
 
 const OS_ABI_HSA: u8 = 64;
+/// The ELF ABI version counts from this version of code objects.
+const FIRST_VERSION: u8 = 2;
 
 /// An ELF file that the HSA runtime can load.
 #[derive(Debug)]
@@ -68,6 +71,19 @@ impl<'a> CodeObject<'a> {
             .collect())
     }
 
+    /// The bytes to give to the HSA runtime, which before ROCm 6.3 may refuse version 6. That
+    /// version adds only generic targets, so any other code object is marked as version 5.
+    pub fn take_loadable(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = match std::mem::take(&mut self.bytes) {
+            Cow::Borrowed(bytes) => copy_of(bytes)?,
+            Cow::Owned(bytes) => bytes,
+        };
+        if self.version == 6 && !self.target.is_generic() {
+            bytes[std::mem::offset_of!(Ident, abi_version)] = 5 - FIRST_VERSION;
+        }
+        Ok(bytes)
+    }
+
     /// A code object that is in no bundle, whatever its target.
     pub fn parse(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self> {
         let bytes = bytes.into();
@@ -101,8 +117,7 @@ fn version(elf: &Elf<'_>) -> Result<u8> {
     if elf.header.e_type.get(LE) != ET_DYN {
         return refuse("is not linked; link it with `ld.lld -shared`".into());
     }
-    // The ELF ABI version counts from code object v2.
-    match u16::from(ident.abi_version) + 2 {
+    match u16::from(ident.abi_version) + u16::from(FIRST_VERSION) {
         version @ 4..=6 => Ok(version as u8),
         version => refuse(format!("has version {version}, but only 4 to 6 load")),
     }

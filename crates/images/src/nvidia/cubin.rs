@@ -4,12 +4,12 @@
 
 use std::collections::HashMap;
 
-use object::elf::{SHT_LOPROC, SHT_SYMTAB, STT_FUNC, STT_LOPROC, STT_OBJECT};
+use object::elf::{ET_REL, SHT_LOPROC, SHT_SYMTAB, STT_FUNC, STT_LOPROC, STT_OBJECT, Sym64};
 use object::{LittleEndian as LE, SymbolIndex};
 
 use super::target::{Target, Variant};
-use super::{Global, Kernel, Param, Symbols};
-use crate::elf::Elf;
+use super::{Global, Kernel, Param, Resources, Symbols};
+use crate::elf::{Elf, Symbol};
 use crate::error::{Error, Result, part};
 
 /// The ELF ABI up to CUDA 12, and the one of CUDA 13 and of all code for sm_100 or later.
@@ -30,6 +30,16 @@ const COMPAT_EXACT: u8 = 0x09;
 const INFO_PARAM: u8 = 0x17;
 /// Takes the place of `INFO_PARAM` when the parameters pass 4 KiB.
 const INFO_LARGE_PARAM: u8 = 0x45;
+/// These three are in the section `.nv.info`, as a function's symbol and a number. The stack is
+/// the frame with those of all callees, or `u32::MAX` if they recurse.
+const INFO_FRAME: u8 = 0x11;
+const INFO_STACK: u8 = 0x12;
+const INFO_REGISTERS: u8 = 0x2f;
+/// Pairs of a kind of instruction and its offset.
+const INFO_ANNOTATIONS: u8 = 0x55;
+const ANNOTATION_SPILL: u32 = 1;
+/// From sm_90, a linked kernel's section of shared memory starts with this much for the system.
+const RESERVED_SHARED: u64 = 1024;
 
 fn parse(bytes: &[u8]) -> Result<Elf<'_>> {
     Elf::parse_with(bytes, |kind| SHT_WITHOUT_DATA.contains(&kind))
@@ -81,7 +91,7 @@ pub fn symbols(bytes: &[u8]) -> Result<Symbols<'_>> {
     for symbol in elf.symbols(SHT_SYMTAB)? {
         let (name, entry) = (symbol.name, symbol.entry);
         match entry.st_type() {
-            STT_FUNC if entry.st_other & STO_KERNEL != 0 => {
+            _ if is_kernel(entry) => {
                 let info = infos.remove(name.as_bytes());
                 let params = params(name, info.unwrap_or_default())?;
                 symbols.kernels.push(Kernel { name, params });
@@ -100,6 +110,51 @@ pub fn symbols(bytes: &[u8]) -> Result<Symbols<'_>> {
         }
     }
     Ok(symbols)
+}
+
+pub fn resources(bytes: &[u8], sm: u32) -> Result<HashMap<&str, Resources>> {
+    let elf = parse(bytes)?;
+    let mut sections = HashMap::new();
+    for section in elf.sections.iter() {
+        sections.insert(elf.section_name(section)?, section);
+    }
+    let section = |name: &str| sections.get(name.as_bytes());
+    // The pairs of words in a section's attributes, each with its attribute's kind.
+    let pairs = |name: &str| -> Result<Vec<(u8, u32, u32)>> {
+        let data = section(name).map(|it| elf.section_data(it)).transpose()?;
+        let all = attributes(data.unwrap_or_default())?.into_iter();
+        Ok(Vec::from_iter(all.flat_map(|(kind, value)| {
+            let words = value.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it));
+            words.map(move |pair| (kind, pair as u32, (pair >> 32) as u32))
+        })))
+    };
+    let numbers = pairs(".nv.info")?.into_iter();
+    let numbers = numbers.map(|(kind, symbol, number)| ((kind, symbol as usize), number));
+    let numbers: HashMap<_, _> = numbers.filter(|&(_, number)| number != u32::MAX).collect();
+    let is_linked = elf.header.e_type.get(LE) != ET_REL;
+    let reserved = RESERVED_SHARED * u64::from(is_linked && sm >= 90);
+
+    let mut all = HashMap::new();
+    for Symbol { name, index, entry } in elf.symbols(SHT_SYMTAB)? {
+        if is_kernel(entry) && !all.contains_key(name) {
+            let number = |kind| numbers.get(&(kind, index)).copied().unwrap_or(0);
+            let mut spills = pairs(&format!(".nv.info.{name}"))?;
+            spills.retain(|&(kind, what, _)| (kind, what) == (INFO_ANNOTATIONS, ANNOTATION_SPILL));
+            let shared = section(&format!(".nv.shared.{name}")).map(|it| it.sh_size.get(LE));
+            let resources = Resources {
+                registers: number(INFO_REGISTERS),
+                spill_instructions: spills.len() as u32,
+                stack: number(INFO_STACK).max(number(INFO_FRAME)),
+                shared_memory: shared.unwrap_or(0).saturating_sub(reserved),
+            };
+            all.insert(name, resources);
+        }
+    }
+    Ok(all)
+}
+
+fn is_kernel(symbol: &Sym64<LE>) -> bool {
+    symbol.st_type() == STT_FUNC && symbol.st_other & STO_KERNEL != 0
 }
 
 fn params(kernel: &str, info: &[u8]) -> Result<Vec<Param>> {

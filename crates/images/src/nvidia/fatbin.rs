@@ -36,7 +36,7 @@ pub struct Entry<'a> {
 pub fn select(image: &[u8], sm: u32) -> Result<Cow<'_, [u8]>> {
     let entries = entries(image)?;
     let usable = entries.iter().filter(|entry| entry.target.runs_on(sm));
-    match usable.max_by_key(|entry| entry.target) {
+    match usable.max_by_key(|entry| entry.target.rank_on(sm)) {
         Some(entry) => entry.unpack(),
         None => Err(target::mismatch(entries.iter().map(|e| e.target), sm)),
     }

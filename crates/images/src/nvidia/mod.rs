@@ -7,6 +7,7 @@ mod ptx;
 mod target;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 pub(crate) use fatbin::MAGIC as FATBIN_MAGIC;
 pub(crate) use ptx::is_ptx;
@@ -47,6 +48,19 @@ pub struct Param {
 pub struct Global<'a> {
     pub name: &'a str,
     pub size: u64,
+}
+
+/// What `ptxas` gave a kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Resources {
+    /// Per thread.
+    pub registers: u32,
+    /// The instructions that spill a register or load it again.
+    pub spill_instructions: u32,
+    /// Bytes per thread. Recursion may need more.
+    pub stack: u32,
+    /// Bytes of static shared memory per block.
+    pub shared_memory: u64,
 }
 
 impl Kernel<'_> {
@@ -124,6 +138,14 @@ impl<'a> Module<'a> {
         match self.ptx_version {
             Some(_) => ptx::symbols(&self.bytes),
             None => cubin::symbols(&self.bytes),
+        }
+    }
+
+    /// By the kernel's name. PTX has none, since they are not decided yet.
+    pub fn resources(&self) -> Result<HashMap<&str, Resources>> {
+        match self.ptx_version {
+            Some(_) => Ok(HashMap::new()),
+            None => cubin::resources(&self.bytes, self.target.sm),
         }
     }
 

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::Error;
 
+/// Tegra's GPUs. Their cubins run on no other GPU, whatever its major version.
+const TEGRA: [u32; 5] = [53, 62, 72, 87, 101];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Variant {
     Plain,
@@ -13,8 +16,7 @@ pub enum Variant {
     Exact,
 }
 
-/// Of two targets that run on a device, the greater suits it better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     /// Machine code, as opposed to PTX that the driver has yet to compile.
     pub native: bool,
@@ -27,8 +29,16 @@ impl Target {
         match self.variant {
             Variant::Exact => device == self.sm,
             Variant::Plain if !self.native => device >= self.sm,
+            _ if self.native && TEGRA.contains(&self.sm) => device == self.sm,
             _ => device >= self.sm && device / 10 == self.sm / 10,
         }
+    }
+
+    /// Of two targets that run on `device`, the greater suits it better. Only some drivers run a
+    /// desktop GPU's cubin on Tegra, so there it comes after PTX.
+    pub fn rank_on(self, device: u32) -> impl Ord + use<> {
+        let is_doubtful = self.native && self.sm != device && TEGRA.contains(&device);
+        (!is_doubtful, self.native, self.sm, self.variant)
     }
 }
 

@@ -63,7 +63,9 @@ fn samples(extensions: &[&str]) -> Vec<Vec<u8>> {
 
 fn nvidia(image: Vec<u8>, dice: &mut Rng) -> Result<()> {
     let check = |module: Result<Module>| {
-        for kernel in module?.symbols()?.kernels {
+        let module = module?;
+        _ = module.resources();
+        for kernel in module.symbols()?.kernels {
             for pair in kernel.params.windows(2) {
                 assert!(pair[0].offset + pair[0].size <= pair[1].offset);
             }
