@@ -7,10 +7,10 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::event::Event;
+use super::signature::{OPENING, open_replaceable};
 use crate::error::{Result, error};
 use crate::os;
 
-const OPENING: &[u8] = b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
 const CLOSING: &[u8] = b"\n]}\n";
 const BUFFER_BYTES: usize = 256 << 10;
 
@@ -64,38 +64,51 @@ impl TraceFile {
         }
     }
 
-    /// A full disk ends the timeline, and never the program.
+    /// A full disk or `ulimit -f` ends the timeline, and never the application.
     pub fn flush(&mut self) {
-        let length = self.buffer.len() as u64;
-        if let Some(file) = self.file.as_ref().filter(|_| length > 0) {
-            self.buffer.extend(CLOSING);
-            match file.write_all_at(&self.buffer, self.end) {
-                Ok(()) => self.end += length,
+        if let Some(file) = self.file.take_if(|_| !self.buffer.is_empty()) {
+            match self.write_buffer(&file) {
+                Ok(()) => self.file = Some(file),
                 Err(cause) => {
                     log::error!("the timeline ends here: {:?}: {cause}", self.path);
                     // This needs no new room. If it fails too, there is nothing more to try.
-                    _ = (file.write_all_at(CLOSING, self.end))
-                        .and_then(|()| file.set_len(self.end + CLOSING.len() as u64));
-                    self.file = None;
+                    let size = self.end + CLOSING.len() as u64;
+                    _ = file_limit::check(size)
+                        .and_then(|()| file.write_all_at(CLOSING, self.end))
+                        .and_then(|()| file.set_len(size));
                 }
             }
         }
         self.buffer.clear();
     }
+
+    /// Writes the events that the limit on a file's size has room for.
+    fn write_buffer(&mut self, file: &File) -> io::Result<()> {
+        let around = self.end + CLOSING.len() as u64;
+        let fits = file_limit::check(around + self.buffer.len() as u64);
+        if fits.is_err() {
+            let room = file_limit::bytes().saturating_sub(around);
+            self.buffer.truncate(room as usize);
+            // JSON escapes line breaks, so this pair lies only between events.
+            match self.buffer.windows(2).rposition(|pair| pair == b",\n") {
+                Some(whole) => self.buffer.truncate(whole),
+                None => return fits,
+            }
+        }
+        let length = self.buffer.len() as u64;
+        self.buffer.extend(CLOSING);
+        file.write_all_at(&self.buffer, self.end)?;
+        self.end += length;
+        fits
+    }
 }
 
 /// Opens the file with no events in it. `None` if it is taken.
 fn claim(path: &Path, overwrite: bool) -> io::Result<Option<File>> {
-    let mut options = File::options();
-    // Opening a pipe that nobody reads would hang, unless we read it too.
-    options.read(true);
-    let file = options
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)?;
-    let is_regular = file.metadata()?.is_file();
-    if is_regular {
+    let empty = [OPENING, CLOSING].concat();
+    file_limit::check(empty.len() as u64)?;
+    let file = open_replaceable(path)?;
+    if file.metadata()?.is_file() {
         // Where the file system has no locks, we do without.
         let is_locked = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
         if is_locked || (!overwrite && file.metadata()?.len() > 0) {
@@ -103,10 +116,11 @@ fn claim(path: &Path, overwrite: bool) -> io::Result<Option<File>> {
         }
         file.set_len(0)?;
     }
-    (file.write_all_at(&[OPENING, CLOSING].concat(), 0)).map_err(|cause| match cause.kind() {
-        ErrorKind::NotSeekable => io::Error::other("it is a pipe or a terminal, not a file"),
-        _ => cause,
-    })?;
+    file.write_all_at(&empty, 0)
+        .map_err(|cause| match cause.kind() {
+            ErrorKind::NotSeekable => io::Error::other("it is a terminal, not a file"),
+            _ => cause,
+        })?;
     // Children inherit the lock with the descriptor. So none takes the file, even after we end.
     os::inheritable(&file).map(Some)
 }

@@ -11,6 +11,7 @@ mod event;
 mod exit;
 mod file;
 mod recorder;
+mod signature;
 mod span;
 mod summary;
 mod time;

@@ -17,6 +17,7 @@ mod harness;
 mod images;
 mod install;
 mod kernels;
+mod limits;
 mod llvm_defects;
 mod llvm_defects_hsa;
 mod long_runs;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
     long_runs::register(&mut suite);
     steady_state::register(&mut suite);
     images::register(&mut suite);
+    limits::register(&mut suite);
     settings::register(&mut suite);
     cuda_stand_in::register(&mut suite);
     cuda_unknowns::register(&mut suite);

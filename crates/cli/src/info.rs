@@ -10,6 +10,15 @@ use crate::report::Style;
 use crate::types::DeviceInfo;
 use crate::{installation, native};
 
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// List what `offload run --cpu` gives a program: the CPU device instead of the GPUs
+    #[arg(long)]
+    cpu: bool,
+    #[command(flatten)]
+    style: Style,
+}
+
 #[derive(Serialize)]
 struct Report<'a> {
     version: &'static str,
@@ -31,8 +40,11 @@ struct Description {
     local_memory_bytes: u64,
 }
 
-pub fn run(style: Style) -> Result<()> {
-    let library = Library::start()?;
+pub fn run(Arguments { cpu, style }: Arguments) -> Result<()> {
+    let library = match cpu {
+        true => Library::start_with("cpu"),
+        false => Library::start(),
+    }?;
     let devices = library.devices()?.into_iter().map(describe);
     style.print(&Report {
         version: env!("CARGO_PKG_VERSION"),

@@ -12,6 +12,8 @@ mod manuals;
 mod native;
 mod report;
 mod run;
+#[path = "../../../src/profiler/signature.rs"]
+mod signature;
 mod static_tls;
 #[path = "../../../src/types.rs"]
 #[expect(dead_code, reason = "the command calls a small part of the API")]
@@ -26,23 +28,26 @@ use clap::{CommandFactory, Parser};
 #[command(name = "offload", version, disable_help_subcommand = true)]
 enum Command {
     /// List the devices that a program would see, and say why others are absent
-    Info(report::Style),
+    Info(info::Arguments),
     /// Run a program, and those that it starts, on this library instead of LLVM's
     Run(run::Arguments),
     /// Compile kernels into an image for one device
     Cc(cc::Arguments),
     /// Show what an image defines, and which devices accept it
     Inspect(inspect::Arguments),
+    /// Print this help, or that of a command
+    Help { command: Option<String> },
     #[command(hide = true)]
     Manuals(manuals::Arguments),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Info(style) => info::run(style),
+        Command::Info(arguments) => info::run(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Cc(arguments) => cc::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
+        Command::Help { command } => help(command),
         Command::Manuals(arguments) => manuals::run(arguments, as_users_see_it()),
     };
     if let Err(error) = result {
@@ -52,6 +57,13 @@ fn main() -> ExitCode {
             .map_or(ExitCode::FAILURE, run::NotStarted::status);
     }
     ExitCode::SUCCESS
+}
+
+/// Clap's own `help` would not know the options of `cc`.
+fn help(command: Option<String>) -> ! {
+    let words = ["offload".into()].into_iter().chain(command);
+    as_users_see_it().get_matches_from(words.chain(["--help".into()]));
+    unreachable!("clap exits once it has printed the help")
 }
 
 /// With the options that `cc` parses for itself, and without the installer's subcommand.

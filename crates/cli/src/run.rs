@@ -2,9 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{File, TryLockError};
+use std::fs::TryLockError;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileTypeExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -12,7 +11,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, anyhow};
 use clap::ValueHint;
 
-use crate::{installation, static_tls};
+use crate::{installation, signature, static_tls};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,7 +62,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         command.env("OFFLOAD_BACKENDS", "cpu");
     }
     if let Some(file) = &arguments.timeline {
-        let path = make_way(file).with_context(|| format!("cannot write the timeline {file:?}"))?;
+        let path = make_way(file).with_context(|| format!("--timeline: cannot write {file:?}"))?;
         command.env("OFFLOAD_TIMELINE", path);
         // A script may run several programs, and each keeps its own timeline.
         command.env("OFFLOAD_TIMELINE_OVERWRITE", "0");
@@ -77,10 +76,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 /// Empties the file of an earlier run, and gives a path to it that holds in any folder.
 fn make_way(timeline: &Path) -> io::Result<PathBuf> {
-    if timeline.metadata().is_ok_and(|it| it.file_type().is_fifo()) {
-        return Err(io::Error::other("it is a pipe, not a file"));
-    }
-    let file = File::options().append(true).create(true).open(timeline)?;
+    let file = signature::open_replaceable(timeline)?;
     // The library locks the file that it is writing.
     let is_in_use = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
     if !is_in_use && file.metadata()?.is_file() {

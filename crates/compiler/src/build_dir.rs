@@ -42,7 +42,7 @@ impl<'a> BuildDir<'a> {
 
     pub fn write(&self, extension: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.new_path(extension);
-        fs::write(&path, contents).map_err(Error::file(&path))?;
+        file_limit::write(&path, contents).map_err(Error::file(&path))?;
         Ok(path)
     }
 

@@ -32,13 +32,19 @@ fn units(target: &Target) -> &'static [&'static str] {
     }
 }
 
-pub fn unpack(root: &Path) -> Result<()> {
-    for (name, files) in FOLDERS {
-        let folder = root.join(name);
-        let unpacked = fs::create_dir(&folder).and_then(|()| files.extract(&folder));
-        unpacked.map_err(Error::file(folder))?;
+pub fn unpack(folder: &Path) -> Result<()> {
+    (FOLDERS.iter()).try_for_each(|(name, contents)| unpack_into(&folder.join(name), contents))
+}
+
+/// The paths in `contents` are relative to `root`.
+fn unpack_into(root: &Path, contents: &Dir<'_>) -> Result<()> {
+    let folder = root.join(contents.path());
+    fs::create_dir(&folder).map_err(Error::file(&folder))?;
+    for file in contents.files() {
+        let path = root.join(file.path());
+        file_limit::write(&path, file.contents()).map_err(Error::file(&path))?;
     }
-    Ok(())
+    (contents.dirs()).try_for_each(|inner| unpack_into(root, inner))
 }
 
 /// Adds each unit that defines something the program lacks, as a linker does with an archive. So

@@ -21,6 +21,7 @@ pub struct SharedObject {
 impl SharedObject {
     /// `bytes` must be a checked image: the loader trusts them.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        file_limit::check(bytes.len() as u64)?;
         let mut file = memory_file()?;
         file.write_all(bytes)?;
         let path = unique_path(&file)?;

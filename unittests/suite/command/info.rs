@@ -49,6 +49,13 @@ pub fn register(s: &mut Suite) {
     })
     .on(&[Rig::Mixed])
     .once();
+    s.test("cpu_lists_the_cpu_device_alone", |_| {
+        let report = json(&mut offload(&["info", "--cpu"]));
+        assert_eq!(report["devices"].as_array().unwrap().len(), 1, "{report}");
+        assert_eq!(report["devices"][0]["target"], "cpu");
+    })
+    .on(&[Rig::Mixed])
+    .once();
     absences(s);
     native(s);
 }

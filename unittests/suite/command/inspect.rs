@@ -9,6 +9,26 @@ use unittests::prelude::*;
 use super::{json, offload};
 use crate::cc::Folder;
 
+/// It keeps more values than a work-item has registers.
+const HUNGRY: &str = "#include <gpuintrin.h>
+float f;
+namespace app {
+int n;
+[[clang::loader_uninitialized]] static __gpu_local float tile[100];
+__gpu_kernel void hungry(float *data, int at) {
+  float kept[260];
+  _Pragma(\"unroll\") for (int i = 0; i < 260; i++) kept[i] = data[i + 260 * __gpu_thread_id(0)];
+  tile[at] = f;
+  __gpu_sync_threads();
+  _Pragma(\"unroll\") for (int i = 0; i < 260; i++) data[i] = kept[i] * tile[n];
+}
+}";
+const MANGLED: &str = "_ZN3app6hungryEPfi";
+
+fn number_in<'a>(mut words: impl Iterator<Item = &'a str>) -> u64 {
+    words.next().unwrap().parse().unwrap()
+}
+
 fn inspect(image: &Path) -> Value {
     json(offload(&["inspect"]).arg(image))
 }
@@ -42,6 +62,81 @@ pub fn register(s: &mut Suite) {
             }
         }
     });
+    s.standalone("demangles_names_and_gives_local_memory", || {
+        let folder = Folder::new();
+        folder.write("k.cpp", HUNGRY);
+        for target in ["cpu", "gfx90a"] {
+            folder.build(target, &["k.cpp"]);
+            let code = &inspect(&folder.image_path())["code"][0];
+            let kernel = named(&code["kernels"], MANGLED);
+            assert_eq!(kernel["demangled"], "app::hungry(float*, int)");
+            assert_eq!(kernel["local_memory_bytes"], 400);
+            assert_eq!(named(&code["globals"], "_ZN3app1nE")["demangled"], "app::n");
+            assert_eq!(named(&code["globals"], "f")["demangled"], Value::Null);
+            let ended = process::run(offload(&["inspect"]).arg(folder.image_path())).succeeded();
+            for line in [
+                "\n    app::hungry(float*, int)\n",
+                " local memory 400 bytes\n",
+            ] {
+                assert!(ended.stdout.contains(line), "{ended}");
+            }
+        }
+    });
+    s.standalone("gives_the_registers_and_spills_that_clang_reports", || {
+        let folder = Folder::new();
+        folder.write("k.cpp", HUNGRY);
+        let remarks = folder.cc(
+            "gfx1100",
+            &["k.cpp", "-Rpass-analysis=kernel-resource-usage"],
+        );
+        let remarks = remarks.succeeded().stderr;
+        let figure =
+            |label: &str| number_in(remarks.split(label).nth(1).expect(&remarks).split(' '));
+        let report = inspect(&folder.image_path());
+        let kernel = named(&report["code"][0]["kernels"], MANGLED);
+        assert_eq!(kernel["registers"], figure(" VGPRs: "));
+        assert_eq!(kernel["scalar_registers"], figure("SGPRs: "));
+        assert_eq!(kernel["stack_bytes"], figure("[bytes/lane]: "));
+        let spilled = figure("VGPRs Spill: ") + figure("SGPRs Spill: ");
+        assert!(
+            spilled > 0 && kernel["spilled_registers"] == spilled,
+            "{kernel}"
+        );
+    });
+    for (release, sm) in [
+        ("cuda12", "sm_80"),
+        ("cuda12", "sm_90"),
+        ("cuda13", "sm_120"),
+    ] {
+        let name = format!("gives_what_ptxas_of_{release}_reports_for_{sm}");
+        s.standalone(name, move || {
+            let ptxas = paths::needed(paths::built(format!("tools/{release}/bin/ptxas")));
+            let (folder, ptx) = (Folder::new(), "k.ptx");
+            folder.write("k.cpp", HUNGRY);
+            let mut cc = offload(&["cc", "--target=sm_75", "k.cpp", "-o", ptx]);
+            process::run(cc.current_dir(folder.path(""))).succeeded();
+            let mut ptxas = std::process::Command::new(ptxas);
+            ptxas.args(["-v", "-arch", sm, "--maxrregcount=24", ptx, "-o", "image"]);
+            let said = process::run(ptxas.current_dir(folder.path("")))
+                .succeeded()
+                .stderr;
+            let figure = |label: &str| number_in(said.split(label).next().unwrap().rsplit(' '));
+            let report = inspect(&folder.image_path());
+            let kernel = named(&report["code"][0]["kernels"], MANGLED);
+            assert_eq!(kernel["registers"], figure(" registers"));
+            assert_eq!(kernel["stack_bytes"], figure(" bytes stack frame"));
+            assert_eq!(kernel["local_memory_bytes"], figure(" bytes smem"));
+            // An instruction moves from 4 to 16 bytes.
+            let bytes = figure(" bytes spill stores") + figure(" bytes spill loads");
+            let spills = kernel["spill_instructions"].as_u64().unwrap();
+            assert!(
+                spills > 0 && (4 * spills..=16 * spills).contains(&bytes),
+                "{kernel}: {said}"
+            );
+            let report = inspect(&folder.path(ptx));
+            assert_eq!(report["code"][0]["kernels"][0]["registers"], Value::Null);
+        });
+    }
     s.standalone("tells_that_an_image_uses_rpc", || {
         for image in builds("pipeline_kernels") {
             assert_eq!(inspect(&image)["code"][0]["uses_rpc"], true, "{image:?}");

@@ -12,6 +12,22 @@ pub fn register(s: &mut Suite) {
     info::register(s);
     inspect::register(s);
     run::register(s);
+    s.group("offload_help");
+    s.standalone("describes_each_command", || {
+        for (arguments, text) in [
+            (&["help"][..], "inspect"),
+            (&["help", "run"], "--timeline"),
+            (&["help", "cc"], "--target"),
+        ] {
+            let ended = process::run(&mut offload(arguments)).succeeded();
+            assert!(ended.stdout.contains(text), "{ended}");
+        }
+        let ended = process::run(&mut offload(&["help", "fly"]));
+        assert!(
+            !ended.status.success() && ended.stderr.contains("fly"),
+            "{ended}"
+        );
+    });
 }
 
 pub fn offload(arguments: &[&str]) -> Command {

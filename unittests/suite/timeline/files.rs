@@ -20,19 +20,26 @@ fn kernels(stage: &Stage) -> (usize, Vec<usize>) {
     (stage.trace().count("nothing"), others.collect())
 }
 
+const OTHER_FILES: [(&str, &str); 2] = [("./my_program", "#!/bin/sh\n"), ("notes.json", "{")];
+
 /// Each with what the message says of it.
-fn unwritable(stage: &Stage) -> [(&'static str, &'static str); 3] {
+fn unwritable(stage: &Stage) -> [(&'static str, &'static str); 5] {
+    for (name, text) in OTHER_FILES {
+        fs::write(stage.folder.path().join(name), text).unwrap();
+    }
     process::run(Command::new("mkfifo").arg(stage.folder.path().join("Pipe"))).succeeded();
     [
         ("No Such/T.json", "No such file"),
         (".", "Is a directory"),
         ("Pipe", "a pipe"),
+        (OTHER_FILES[0].0, "not a timeline"),
+        (OTHER_FILES[1].0, "not a timeline"),
     ]
 }
 
 pub fn register(s: &mut Suite) {
-    staged(s, "replaces_an_old_file", ONE_BACKEND, |stage| {
-        fs::write(stage.folder.path().join(FILE), "x".repeat(1 << 20)).unwrap();
+    staged(s, "replaces_an_old_timeline", ONE_BACKEND, |stage| {
+        process::run(stage.command("launches").arg("500")).succeeded();
         let mut command = stage.plain("launches");
         command
             .arg("1")
@@ -52,12 +59,14 @@ pub fn register(s: &mut Suite) {
     });
     staged(
         s,
-        "ends_whole_when_the_disk_is_full",
+        "ends_whole_at_the_file_size_limit",
         ONE_BACKEND,
         |stage| {
-            let (trace, ended) = stage.play("full_disk");
+            let (trace, ended) = stage.play("size_limit");
             assert_eq!((trace.count("olInit"), trace.count("olShutDown")), (1, 0));
-            assert_eq!(ended.stderr.matches("the timeline ends here").count(), 1);
+            assert_eq!(ended.stderr.matches("(ulimit -f)").count(), 1, "{ended}");
+            let size = stage.folder.path().join(FILE).metadata().unwrap().len();
+            assert!((299_000..=300_000).contains(&size), "{size}");
             assert_eq!(figures(&ended, "kernel", "nothing")[0], "2000");
         },
     );
@@ -76,6 +85,12 @@ pub fn register(s: &mut Suite) {
                     assert!(mentions(&format!("{path:?}")) && mentions(cause), "{ended}");
                 }
             }
+            for (name, text) in OTHER_FILES {
+                assert_eq!(
+                    fs::read_to_string(stage.folder.path().join(name)).unwrap(),
+                    text
+                );
+            }
         },
     );
     staged(
@@ -83,7 +98,7 @@ pub fn register(s: &mut Suite) {
         "offload_run_keeps_each_programs_file",
         ONE_BACKEND,
         |stage| {
-            fs::write(stage.folder.path().join(FILE), "from an earlier run").unwrap();
+            process::run(stage.command("launches").arg("5")).succeeded();
             let script = r#"cd / && "$@" 1 && "$@" 2"#;
             let mut command = offload(&["run", "--timeline", FILE, "sh", "-c", script, "sh"]);
             command.args(stage.command_line("launches"));

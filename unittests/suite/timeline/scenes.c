@@ -201,8 +201,7 @@ static void long_run(void) {
   stop();
 }
 
-static void full_disk(void) {
-  signal(SIGXFSZ, SIG_IGN);
+static void size_limit(void) {
   start();
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){300000, 300000});
   launch_and_wait(2000);
@@ -251,7 +250,7 @@ int main(int count, char **arguments) {
       SCENE(leak),         SCENE(cycles),      SCENE(leak_and_shut_down),
       SCENE(stop_at_exit), SCENE(kernel_exit), SCENE(leak_and_quick_exit),
       SCENE(kernel_abort), SCENE(killed),      SCENE(fork_after_shutdown),
-      SCENE(launches),     SCENE(long_run),    SCENE(full_disk),
+      SCENE(launches),     SCENE(long_run),    SCENE(size_limit),
       SCENE(children),
   };
   command_line = arguments;

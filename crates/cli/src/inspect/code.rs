@@ -8,6 +8,8 @@ use offload_images::amdgpu::{ArgumentKind, CodeObject};
 use offload_images::{Format, RPC_CLIENT, bitcode, cpu, nvidia};
 use serde::Serialize;
 
+use super::resources::Resources;
+
 /// The part of an image that is for one target.
 #[derive(Serialize)]
 pub struct Code {
@@ -20,7 +22,10 @@ pub struct Code {
 #[derive(Serialize)]
 struct Kernel {
     name: String,
+    demangled: Option<String>,
     arguments: Vec<Argument>,
+    #[serde(flatten)]
+    resources: Resources,
 }
 
 #[derive(Serialize)]
@@ -32,6 +37,7 @@ struct Argument {
 #[derive(Serialize)]
 struct Global {
     name: String,
+    demangled: Option<String>,
     size: u64,
 }
 
@@ -64,17 +70,25 @@ fn of_bitcode(image: &[u8]) -> Result<Vec<Code>> {
         built => (built?, triple),
     };
     let mut code = in_image(&built.image)?;
-    code.iter_mut().for_each(|it| it.target.clone_from(&target));
+    for part in &mut code {
+        part.target.clone_from(&target);
+        // Unlike the layout, they depend on the processor.
+        (part.kernels.iter_mut()).for_each(|kernel| kernel.resources = Resources::default());
+    }
     Ok(code)
 }
 
 fn of_nvidia(module: &nvidia::Module<'_>) -> Result<Code> {
-    let symbols = module.symbols()?;
+    let (symbols, resources) = (module.symbols()?, module.resources()?);
     let kernels = symbols.kernels.iter().map(|kernel| {
         let params = kernel.params.iter();
         Kernel::new(
             kernel.name,
             params.map(|p| (p.offset as u64, p.size as u64)),
+            resources
+                .get(kernel.name)
+                .map(Resources::from)
+                .unwrap_or_default(),
         )
     });
     let globals = symbols.globals.iter().map(|it| (it.name, it.size));
@@ -85,7 +99,11 @@ fn of_amd(object: &CodeObject<'_>) -> offload_images::Result<Code> {
     let kernels = object.kernels.iter().map(|kernel| {
         let arguments = kernel.arguments.iter();
         let explicit = arguments.filter(|argument| argument.kind == ArgumentKind::Explicit);
-        Kernel::new(&kernel.name, explicit.map(|it| (it.offset, it.size)))
+        Kernel::new(
+            &kernel.name,
+            explicit.map(|it| (it.offset, it.size)),
+            kernel.into(),
+        )
     });
     Ok(Code::new(&object.target, kernels, object.globals()?))
 }
@@ -93,7 +111,11 @@ fn of_amd(object: &CodeObject<'_>) -> offload_images::Result<Code> {
 fn of_cpu(image: &cpu::Image) -> Code {
     let kernels = image.kernels.iter().map(|kernel| {
         let parameters = kernel.parameters.iter();
-        Kernel::new(&kernel.name, parameters.map(|it| (it.offset, it.size)))
+        Kernel::new(
+            &kernel.name,
+            parameters.map(|it| (it.offset, it.size)),
+            kernel.into(),
+        )
     });
     let globals = image.variables.iter().map(|it| (&*it.name, it.size.into()));
     Code::new("cpu", kernels, globals)
@@ -108,6 +130,7 @@ impl Code {
         let mut kernels = Vec::from_iter(kernels);
         let mut globals = Vec::from_iter(globals.into_iter().map(|(name, size)| Global {
             name: name.into(),
+            demangled: demangle(name),
             size,
         }));
         kernels.sort_by(|a, b| a.name.cmp(&b.name));
@@ -122,14 +145,20 @@ impl Code {
 }
 
 impl Kernel {
-    fn new<N: Into<u64>>(name: &str, arguments: impl Iterator<Item = (N, N)>) -> Self {
+    fn new<N: Into<u64>>(
+        name: &str,
+        arguments: impl Iterator<Item = (N, N)>,
+        resources: Resources,
+    ) -> Self {
         let arguments = arguments.map(|(offset, size)| Argument {
             offset: offset.into(),
             size: size.into(),
         });
         Self {
             name: name.into(),
+            demangled: demangle(name),
             arguments: arguments.collect(),
+            resources,
         }
     }
 }
@@ -138,18 +167,31 @@ impl Kernel {
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Target {}", self.target.escape_debug())?;
-        for Kernel { name, arguments } in &self.kernels {
+        let source_name = |f: &mut fmt::Formatter<'_>, name: &Option<String>| {
+            (name.iter()).try_for_each(|name| writeln!(f, "    {}", name.escape_debug()))
+        };
+        for kernel in &self.kernels {
             let place =
                 |Argument { offset, size }: &Argument| format!("{} at {offset}", bytes(*size));
-            let arguments = Vec::from_iter(arguments.iter().map(place)).join(", ");
-            writeln!(f, "  kernel {}({arguments})", name.escape_debug())?;
+            let arguments = Vec::from_iter(kernel.arguments.iter().map(place)).join(", ");
+            writeln!(f, "  kernel {}({arguments})", kernel.name.escape_debug())?;
+            source_name(f, &kernel.demangled)?;
+            writeln!(f, "    {}", kernel.resources)?;
         }
-        for Global { name, size } in &self.globals {
-            writeln!(f, "  global {}, {}", name.escape_debug(), bytes(*size))?;
+        for global in &self.globals {
+            let (name, size) = (global.name.escape_debug(), bytes(global.size));
+            writeln!(f, "  global {name}, {size}")?;
+            source_name(f, &global.demangled)?;
         }
         let calls = if self.uses_rpc { "uses" } else { "no" };
         writeln!(f, "  {calls} RPC")
     }
+}
+
+/// `None` unless it is a C++ name. The prefix keeps a C name such as `f` from reading as a type.
+fn demangle(name: &str) -> Option<String> {
+    let symbol = cpp_demangle::Symbol::new(name).ok();
+    symbol.filter(|_| name.starts_with("_Z"))?.demangle().ok()
 }
 
 fn bytes(count: u64) -> String {

@@ -1,6 +1,7 @@
 //! `offload inspect`.
 
 mod code;
+mod resources;
 
 use std::fmt;
 use std::os::unix::fs::FileTypeExt;

@@ -54,9 +54,15 @@ impl Library {
     /// With the backends that are off by default too, unless the user has chosen.
     pub fn start_with_every_backend() -> Result<Self> {
         let chosen = std::env::var("OFFLOAD_BACKENDS").unwrap_or_default();
-        if chosen.trim().is_empty() {
-            set("OFFLOAD_BACKENDS", "all");
+        match chosen.trim() {
+            "" => Self::start_with("all"),
+            _ => Self::start(),
         }
+    }
+
+    /// `backends` is a value of `OFFLOAD_BACKENDS`.
+    pub fn start_with(backends: &str) -> Result<Self> {
+        set("OFFLOAD_BACKENDS", backends);
         Self::start()
     }
 
