@@ -98,20 +98,27 @@ demo:
 	@scripts/need gcc clang-22 $(if $(AMD_GPUS),lld-22)
 	@$(MAKE) run-demo
 
-# NVIDIA's driver compiles this PTX for any GPU since Volta. AMD's GPUs each need their own image.
-DEMO_IMAGES = $(call images,target/demo,pipeline_kernels,cpu.so sm_70.ptx $(AMD_GPUS:=.hsaco))
-
-run-demo: $(DEMO) $$(DEMO_IMAGES)
+run-demo: $(DEMO)
 	OFFLOAD_BACKENDS="$${OFFLOAD_BACKENDS:-all}" $^
 
-$(DEMO): examples/pipeline.c examples/common.h include/OffloadAPI.h | $(LIBRARY)
+# NVIDIA's driver compiles this PTX for any GPU since Volta. AMD's GPUs each need their own code.
+target/demo/here.o: DEMO_TARGETS = $(AMD_GPUS)
+target/demo/anywhere.o: DEMO_TARGETS = $(AMD_TARGETS)
+target/demo/%.o: examples/pipeline_kernels.c $(OFFLOAD)
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -Iinclude $< -o $@ \
+	$(OFFLOAD) cc $(addprefix --target=,cpu compute_70 $(DEMO_TARGETS)) $(WARNINGS) $< \
+	  --embed pipeline_kernels -o $@
+
+$(DEMO): target/demo/here.o
+target/demo/demo: target/demo/anywhere.o
+$(DEMO) target/demo/demo: examples/pipeline.c examples/common.h include/OffloadAPI.h | $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -Iinclude $(filter %.c %.o,$^) -o $@ \
 	  -Ltarget/lib -lLLVMOffload -Wl,-rpath,'$$ORIGIN/../lib'
 
 test:
 	@scripts/need gcc g++ gdb valgrind git cmake pkgconf $(if $(shell command -v dpkg),dpkg-dev) \
-	  clang-22 lld-22 llvm-22-dev liboffload-22-dev libclang-rt-22-dev
+	  clang-22 clang-tools-22 lld-22 llvm-22-dev liboffload-22-dev libclang-rt-22-dev
 	@$(MAKE) tools lint
 	@$(MAKE) run-tests
 
@@ -174,10 +181,10 @@ gpu-bundle:
 	@$(MAKE) fill-bundle
 
 # A debug build of the suite would take a third of the limit.
-fill-bundle: all $(DEMO) $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
+fill-bundle: all target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
   $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,bench_kernels,$(BUNDLE_KINDS))
 	cargo rustc -p unittests --bin suite -- -C opt-level=s
-	install -s -D -t $(BUNDLE)/bin $(DEMO) $(OFFLOAD) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
+	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
 	install -s -D -t $(BUNDLE)/lib $(LIBRARY) $(HOOK)
 	ln -sf $(SONAME) $(BUNDLE)/lib/libLLVMOffload.so
 	install packaging/run $(BUNDLE)

@@ -1,4 +1,4 @@
-// What every example needs: checking results, and finding a device and an image that go together.
+// What every example needs: checking results, and finding a device that takes an image.
 #ifndef EXAMPLES_COMMON_H
 #define EXAMPLES_COMMON_H
 
@@ -15,7 +15,7 @@ static void check(ol_result_t result, const char *call) {
   }
 }
 
-static void *read_image(const char *path, size_t *size) {
+static inline void *read_image(const char *path, size_t *size) {
   FILE *file = fopen(path, "rb");
   long end = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
   void *image = end < 0 ? NULL : malloc(end + 1);
@@ -29,7 +29,8 @@ static void *read_image(const char *path, size_t *size) {
 }
 
 struct target {
-  char **image_paths; // Ends with NULL, like argv.
+  const void *image;
+  size_t image_size;
   ol_device_handle_t host, device;
   ol_program_handle_t program;
   char name[256];
@@ -47,31 +48,35 @@ static bool consider(ol_device_handle_t device, void *data) {
     return true;
 
   CHECK(olGetDeviceInfo(device, OL_DEVICE_INFO_NAME, sizeof target->name, target->name));
-  for (char **path = target->image_paths; *path && !target->device; path++) {
-    size_t size;
-    bool suits;
-    void *image = read_image(*path, &size);
-    CHECK(olIsValidBinary(device, image, size, &suits));
-    if (suits) {
-      CHECK(olCreateProgram(device, image, size, &target->program));
-      target->device = device;
-    }
-    free(image);
+  bool suits;
+  CHECK(olIsValidBinary(device, target->image, target->image_size, &suits));
+  if (suits) {
+    CHECK(olCreateProgram(device, target->image, target->image_size, &target->program));
+    target->device = device;
+  } else {
+    fprintf(stderr, "The image has no code for %s; `offload cc --target` adds it.\n", target->name);
   }
-  if (!target->device)
-    fprintf(stderr, "None of the images suits %s; `offload cc --target` makes one.\n", target->name);
   return true;
 }
 
-// Loads one of the images on the first device that takes one. GPUs come first.
-static inline struct target find_target(char **image_paths) {
-  struct target target = {.image_paths = image_paths};
+// Loads the image on the first device that takes it. GPUs come first.
+static inline struct target load_on_first_device(const void *image, size_t size) {
+  struct target target = {.image = image, .image_size = size};
   CHECK(olIterateDevices(consider, &target));
   if (!target.device) {
     fprintf(stderr, "No device to run on. Set OFFLOAD_BACKENDS=cpu to use the CPU device, or\n"
                     "OFFLOAD_LOG=info to see why no GPU was found.\n");
     exit(1);
   }
+  return target;
+}
+
+// The same for an image in a file.
+static inline struct target find_target(const char *path) {
+  size_t size;
+  void *image = read_image(path, &size);
+  struct target target = load_on_first_device(image, size);
+  free(image);
   return target;
 }
 

@@ -1,4 +1,4 @@
-// Usage: extensions IMAGE...    (builds of extensions_kernels.c)
+// Usage: extensions IMAGE    (a build of extensions_kernels.c)
 //
 // Uses each extension of OffloadExt.h once.
 #include "common.h"
@@ -61,9 +61,12 @@ static void share_stream(const struct target *target, ol_queue_handle_t queue, i
 }
 
 int main(int argc, char **argv) {
-  (void)argc;
+  if (argc != 2) {
+    fprintf(stderr, "Usage: %s IMAGE\n", argv[0]);
+    return 2;
+  }
   CHECK(olInit());
-  struct target target = find_target(argv + 1);
+  struct target target = find_target(argv[1]);
   ol_queue_handle_t queue;
   void *block;
   CHECK(olCreateQueue(target.device, &queue));

@@ -1,10 +1,14 @@
-// Usage: demo IMAGE...    (builds of pipeline_kernels.c; the first that suits a device is used)
+// Usage: demo [IMAGE]    (a build of pipeline_kernels.c; by default, the embedded one)
 //
 // Counts Collatz steps for a million numbers. They pass through three queues in chunks, so that
 // one chunk uploads while the last is computed and the one before that downloads.
 #define _POSIX_C_SOURCE 200809L
 #include "common.h"
 #include <time.h>
+
+// From `offload cc --embed pipeline_kernels`. They are weak so that the program also links without.
+extern const unsigned char pipeline_kernels[] __attribute__((weak));
+extern const size_t pipeline_kernels_size __attribute__((weak));
 
 enum { CHUNKS = 16, CHUNK = 1 << 16, COUNT = CHUNKS * CHUNK, GROUP = 256 };
 
@@ -53,13 +57,14 @@ static void print_from_device(const struct target *target, const uint32_t *steps
 }
 
 int main(int argc, char **argv) {
-  if (argc < 2) {
-    fprintf(stderr, "Usage: %s IMAGE...\n", argv[0]);
+  if (argc > 2 || (argc < 2 && !pipeline_kernels)) {
+    fprintf(stderr, "Usage: %s IMAGE\n", argv[0]);
     return 2;
   }
   double began = milliseconds();
   CHECK(olInit());
-  struct target target = find_target(argv + 1);
+  struct target target = argc == 2 ? find_target(argv[1])
+                                   : load_on_first_device(pipeline_kernels, pipeline_kernels_size);
   ol_device_handle_t device = target.device, host = target.host;
   printf("Device: %s\n", target.name);
 

@@ -40,6 +40,19 @@ pub fn basic(flags: &[&str]) -> Vec<u8> {
     bitcode(&paths::source("device_code/tests/basic.c"), flags)
 }
 
+fn undefined_function(flags: &[&str]) -> Vec<u8> {
+    let source = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    let text =
+        "#include <gpuintrin.h>\nvoid absent(void);\n__gpu_kernel void k(void) { absent(); }";
+    std::fs::write(&source, text).unwrap();
+    bitcode(source.path(), flags)
+}
+
+extern "C" fn reap_every_child(_: i32) {
+    // SAFETY: `waitpid` takes a null status.
+    while unsafe { libc::waitpid(-1, null_mut(), libc::WNOHANG) } > 0 {}
+}
+
 /// The flag for the device's vendor, and for the other one.
 fn triples(d: Device) -> [&'static str; 2] {
     match d.backend() {
@@ -126,11 +139,7 @@ pub fn register(s: &mut Suite) {
     .on(&[Rig::Cpu, Rig::Cuda, Rig::Hsa, Rig::Gpu])
     .once();
     s.test("an_undefined_function_is_named", |d| {
-        let source = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-        let text =
-            "#include <gpuintrin.h>\nvoid absent(void);\n__gpu_kernel void k(void) { absent(); }";
-        std::fs::write(&source, text).unwrap();
-        let image = bitcode(source.path(), &[triples(d)[0]]);
+        let image = undefined_function(&[triples(d)[0]]);
         assert!(!d.accepts(&image));
         d.try_load(&image).unwrap_err().mentions("absent");
     })
@@ -143,6 +152,22 @@ pub fn register(s: &mut Suite) {
     .on(GPUS)
     .env("OFFLOAD_CLANG", "no-such-clang")
     .once();
+    for (name, handler) in [
+        ("ignores_sigchld", libc::SIG_IGN),
+        ("reaps_every_child", reap_every_child as *const () as usize),
+    ] {
+        s.test(format!("works_in_a_process_that_{name}"), move |d| {
+            let flags = [triples(d)[0]];
+            let (image, broken) = (basic(&flags), undefined_function(&flags));
+            // SAFETY: the handler makes one async-signal-safe call, and the process is our own.
+            unsafe { libc::signal(libc::SIGCHLD, handler) };
+            assert_runs(d, &image);
+            d.try_load(&broken).unwrap_err().mentions("absent");
+        })
+        .on(GPUS)
+        .own_process()
+        .once();
+    }
     s.unstarted("is_compiled_once_while_other_threads_go_on", held_compiler)
         .on(&[Rig::Cuda])
         .once();

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Arg, CommandFactory, Parser, ValueHint};
-use offload_compiler::{Options, Target};
+use offload_compiler::{Options, Output, Target};
 
-use crate::native;
+use crate::{native, signals};
 
 /// Our options may stand anywhere among clang's, so clap sees them only once they are picked out.
 #[derive(clap::Args)]
@@ -18,22 +18,26 @@ pub struct Arguments {
     all: Vec<OsString>,
 }
 
-/// Compile kernels into an image for one device
+/// Compile kernels into an image for one device or several
 #[derive(Parser)]
 #[command(
     name = "offload cc",
-    override_usage = "offload cc --target <TARGET> [FLAGS] <SOURCES>... -o <IMAGE>",
+    override_usage = "offload cc --target <TARGET>,... [FLAGS] <SOURCES>... -o <IMAGE>",
     after_help = "Sources are C, C++, LLVM IR or bitcode. Other flags go to clang, after -O2.\n\
                   OFFLOAD_CLANG names the clang to use."
 )]
 struct Own {
-    /// cpu, an NVIDIA processor (sm_90), an AMD one (gfx90a, gfx90a:xnack-, gfx11-generic), or
-    /// native: this machine's first GPU, else cpu
-    #[arg(long, value_parser = parse_target)]
-    target: Choice,
+    /// cpu, an NVIDIA processor (sm_90, or compute_90 for PTX), an AMD one (gfx90a, gfx90a:xnack-,
+    /// gfx11-generic), or native: this machine's first GPU, else cpu. Several make a bundle
+    #[arg(long, required = true, value_delimiter = ',', value_parser = parse_target)]
+    target: Vec<Choice>,
     /// The file to write. For NVIDIA, a name that ends in .ptx asks for PTX instead of a cubin
     #[arg(short, long, value_name = "IMAGE")]
     output: PathBuf,
+    /// Write an object file to link into a program, with the image as the array NAME and its length
+    /// as the size_t NAME_size
+    #[arg(long, value_name = "NAME")]
+    embed: Option<String>,
     /// Build the RPC client in the layout with a doorbell, which LLVM 22's library refuses
     #[arg(long)]
     rpc_doorbell: bool,
@@ -46,13 +50,17 @@ struct Own {
 enum Choice {
     Native,
     Named(Target),
+    Ptx(Target),
 }
 
 fn parse_target(text: &str) -> offload_compiler::Result<Choice> {
-    if text.trim().eq_ignore_ascii_case("native") {
-        return Ok(Choice::Native);
+    let name = text.trim().to_ascii_lowercase();
+    let as_ptx = name.strip_prefix("compute_");
+    match as_ptx.and_then(|number| format!("sm_{number}").parse().ok()) {
+        Some(target) => Ok(Choice::Ptx(target)),
+        None if name == "native" => Ok(Choice::Native),
+        None => text.parse().map(Choice::Named),
     }
-    text.parse().map(Choice::Named)
 }
 
 /// For man pages and completions.
@@ -78,25 +86,39 @@ pub fn run(arguments: Arguments) -> Result<()> {
         );
     }
 
-    let options = Options {
-        target: match own.target {
-            Choice::Native => native::target()?,
-            Choice::Named(target) => target,
-        },
-        flags,
-        ptx: own
-            .output
-            .extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("ptx")),
-        rpc_doorbell: own.rpc_doorbell,
-        make_target: own.depfile.is_some().then(|| own.output.clone()),
+    let extension = own.output.extension().unwrap_or_default();
+    let options = |choice: &Choice| {
+        Ok(Options {
+            target: match choice {
+                Choice::Native => native::target()?,
+                Choice::Named(target) | Choice::Ptx(target) => target.clone(),
+            },
+            flags: flags.clone(),
+            ptx: matches!(choice, Choice::Ptx(_)) || extension.eq_ignore_ascii_case("ptx"),
+            rpc_doorbell: own.rpc_doorbell,
+            make_target: own.depfile.is_some().then(|| own.output.clone()),
+        })
     };
-    let output = offload_compiler::compile(&options, &sources)?;
+    let builds = own.target.iter().map(options).collect::<Result<Vec<_>>>()?;
+    let output = signals::deferred(offload_compiler::stop_builds, || {
+        build(&builds, &sources, own.embed.as_deref())
+    })?;
     eprint!("{}", output.messages);
     if let Some(depfile) = &own.depfile {
         write(depfile, &output.dependencies)?;
     }
     write(&own.output, &output.image)
+}
+
+fn build(builds: &[Options], sources: &[PathBuf], embed: Option<&str>) -> Result<Output> {
+    let mut output = match builds {
+        [only] => offload_compiler::compile(only, sources),
+        _ => offload_compiler::compile_bundle(builds, sources),
+    }?;
+    if let Some(name) = embed {
+        output.image = offload_compiler::embed(&builds[0], name, &output.image)?;
+    }
+    Ok(output)
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -110,11 +132,11 @@ fn pick_out_own(all: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) {
         let text = argument.to_string_lossy().into_owned();
         let starts = |prefix| text.starts_with(prefix);
         match &*text {
-            "--target" | "--output" | "-o" | "--depfile" => {
+            "--target" | "--output" | "-o" | "--depfile" | "--embed" => {
                 own.extend([argument].into_iter().chain(all.next()))
             }
             "--rpc-doorbell" | "--help" | "-h" => own.push(argument),
-            _ if ["--target=", "--output=", "-o", "--depfile="]
+            _ if ["--target=", "--output=", "-o", "--depfile=", "--embed="]
                 .into_iter()
                 .any(starts) =>
             {

@@ -12,6 +12,7 @@ mod manuals;
 mod native;
 mod report;
 mod run;
+mod signals;
 #[path = "../../../src/profiler/signature.rs"]
 mod signature;
 mod static_tls;
@@ -31,7 +32,7 @@ enum Command {
     Info(info::Arguments),
     /// Run a program, and those that it starts, on this library instead of LLVM's
     Run(run::Arguments),
-    /// Compile kernels into an image for one device
+    /// Compile kernels into an image for one device or several
     Cc(cc::Arguments),
     /// Show what an image defines, and which devices accept it
     Inspect(inspect::Arguments),

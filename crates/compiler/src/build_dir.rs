@@ -8,6 +8,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::process::{self, Ending, Ran};
 use crate::{Error, Options, Result, Target, libraries, tools};
 
 pub struct BuildDir<'a> {
@@ -46,9 +47,14 @@ impl<'a> BuildDir<'a> {
         Ok(path)
     }
 
+    /// Clang, with no flags: it builds for the host.
+    pub fn host_clang(&self) -> Command {
+        Command::new(&self.clang)
+    }
+
     /// Clang, set up for the target and with the user's flags for code.
     pub fn clang(&self) -> Command {
-        let mut command = Command::new(&self.clang);
+        let mut command = self.host_clang();
         command
             .args(["-O2", "-Qunused-arguments", "-fno-discard-value-names"])
             .args(["-ffreestanding", "-fvisibility=protected"])
@@ -108,10 +114,12 @@ impl<'a> BuildDir<'a> {
     /// Runs a tool that takes `-o`, and returns what it wrote there.
     pub fn produce(&self, command: &mut Command) -> Result<Vec<u8>> {
         let (tool, path) = (PathBuf::from(command.get_program()), self.new_path("out"));
-        let output = command.arg("-o").arg(&path).output();
-        let output = output.map_err(Error::file(&tool))?;
-        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-        if !output.status.success() {
+        // Clang's own temporary files then go with the folder.
+        command.env("TMPDIR", self.folder.path());
+        let ran = process::run(command.arg("-o").arg(&path));
+        let Ran { ending, messages } = ran.map_err(Error::file(&tool))?;
+        // The tools write their output last, and leave none if they fail.
+        if ending == Ending::Failure || !path.exists() {
             let tool = tool.display().to_string();
             return Err(Error::ToolFailed { tool, messages });
         }

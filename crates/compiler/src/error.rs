@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::Target;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
@@ -28,6 +30,9 @@ pub enum Error {
     UnexpectedIr(String),
     #[error("the linker made an image that cannot be loaded: {0}")]
     BadImage(#[from] offload_images::Error),
+    /// One of a bundle's builds failed.
+    #[error("for {target}: {cause}")]
+    InBundle { target: Target, cause: Box<Error> },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
 }

@@ -6,20 +6,26 @@
 #![forbid(unsafe_code)]
 
 mod build_dir;
+mod bundle;
 mod cpu;
+mod embed;
 mod error;
 mod flags;
 mod gpu;
 mod ir;
 mod libraries;
+mod process;
 mod target;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
 use build_dir::BuildDir;
+pub use bundle::compile_bundle;
+pub use embed::embed;
 pub use error::{Error, Result};
 pub use flags::{Flags, split_command_line};
+pub use process::stop_builds;
 pub use target::Target;
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The devices that images are built for, and what clang needs for each.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
@@ -32,6 +33,15 @@ impl FromStr for Target {
         } else {
             Err(Error::UnknownTarget(text.into()))
         }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Cpu => "cpu",
+            Self::Nvidia(name) | Self::Amd(name) => name,
+        })
     }
 }
 
@@ -115,7 +125,7 @@ fn ptx_version(sm: &str) -> u32 {
     }
 }
 
-fn sm_number(sm: &str) -> u32 {
+pub(crate) fn sm_number(sm: &str) -> u32 {
     let number = sm.trim_matches(|c: char| !c.is_ascii_digit());
     number.parse().unwrap_or(0)
 }

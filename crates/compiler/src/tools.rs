@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Error, Result};
+use crate::{Error, Result, process};
 
 /// Older ones have no `<gpuintrin.h>` that the CPU device can extend.
 const OLDEST_CLANG: u32 = 22;
@@ -39,9 +39,9 @@ pub fn clang() -> Result<PathBuf> {
 
 fn check_version(clang: &Path) -> std::result::Result<(), String> {
     let name = clang.display();
-    let output = Command::new(clang).arg("--version").output();
-    let output = output.map_err(|cause| format!("cannot run {name}: {cause}"))?;
-    let text = String::from_utf8_lossy(&output.stdout);
+    let ran = process::run(Command::new(clang).arg("--version"));
+    let ran = ran.map_err(|cause| format!("cannot run {name}: {cause}"))?;
+    let text = ran.messages;
     let version = text.split_once("clang version ").map(|(_, rest)| rest);
     match version.and_then(|rest| rest.split('.').next()?.parse::<u32>().ok()) {
         Some(OLDEST_CLANG..) => Ok(()),

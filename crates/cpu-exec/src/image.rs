@@ -53,11 +53,12 @@ pub struct Kernel {
 impl Image {
     /// Succeeds for the images that [`load`](Self::load) takes.
     pub fn check(bytes: &[u8]) -> Result<(), LoadError> {
-        parse(bytes).map(drop)
+        parse(&format::select(bytes)?).map(drop)
     }
 
     /// Runs no constructors.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        let bytes = &*format::select(bytes)?;
         let parsed = parse(bytes)?;
         let object = SharedObject::load(bytes)?;
         let globals = parsed.variables.into_iter().map(|variable| {

@@ -21,6 +21,23 @@ impl Error {
     pub(crate) fn damaged(cause: impl Into<String>) -> Self {
         Self::Damaged(cause.into())
     }
+
+    pub(crate) fn wrong_target(
+        offered: impl IntoIterator<Item: ToString>,
+        device: impl Into<String>,
+    ) -> Self {
+        // More than any toolkit has targets; a damaged image must not make the message endless.
+        const MAX_NAMED: usize = 64;
+        let names = offered.into_iter().take(MAX_NAMED);
+        let names = Vec::from_iter(names.map(|name| name.to_string()));
+        Self::WrongTarget {
+            image: match names[..] {
+                [] => "no device".into(),
+                _ => names.join(", "),
+            },
+            device: device.into(),
+        }
+    }
 }
 
 impl From<object::Error> for Error {

@@ -5,7 +5,7 @@ use std::fmt;
 use object::LittleEndian as LE;
 use object::elf::{ELFMAG, EM_AARCH64, EM_AMDGPU, EM_X86_64, ET_DYN};
 
-use crate::{amdgpu, bitcode, elf, nvidia};
+use crate::{bitcode, bundle, elf, nvidia};
 
 const EM_CUDA: u16 = 190;
 
@@ -16,7 +16,7 @@ pub enum Format {
     Fatbin,
     Ptx,
     AmdCodeObject,
-    /// Clang's bundle of code objects, plain or compressed.
+    /// Clang's bundle of images for several targets, plain or compressed.
     OffloadBundle,
     /// A shared object for a host processor, which is the form that CPU images take.
     CpuImage,
@@ -32,7 +32,7 @@ impl Format {
             Self::of_elf(bytes)
         } else if starts(&nvidia::FATBIN_MAGIC) {
             Self::Fatbin
-        } else if amdgpu::is_bundle(bytes) {
+        } else if bundle::is_bundle(bytes) {
             Self::OffloadBundle
         } else if starts(bitcode::MAGIC) || starts(bitcode::WRAPPER_MAGIC) {
             Self::LlvmBitcode

@@ -7,6 +7,7 @@
 
 pub mod amdgpu;
 pub mod bitcode;
+pub mod bundle;
 mod compression;
 pub mod cpu;
 pub mod elf;

@@ -21,6 +21,12 @@ pub fn register(s: &mut Suite) {
     )
     .on(Rig::OURS)
     .once();
+    s.test("runs_its_embedded_image", |_| {
+        let report = super::stdout_of(&mut demo());
+        assert!(report.contains("numbers are right"), "{report}");
+    })
+    .on(&[Rig::Cpu, Rig::Cuda, Rig::Gpu])
+    .once();
     s.standalone("with_no_device_says_how_to_get_the_cpu", || {
         let mut demo = demo();
         demo.arg(paths::built("images/pipeline_kernels.cpu.so"));

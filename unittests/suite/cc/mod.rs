@@ -1,7 +1,9 @@
 //! The `offload cc` command.
 
+mod bundles;
 mod languages;
 mod refusals;
+mod signals;
 mod targets;
 
 use std::path::PathBuf;
@@ -15,8 +17,10 @@ const TARGETS: [&str; 3] = ["cpu", "sm_90", "gfx90a"];
 
 pub fn register(s: &mut Suite) {
     s.group("offload_cc");
+    bundles::register(s);
     languages::register(s);
     refusals::register(s);
+    signals::register(s);
     targets::register(s);
 }
 

@@ -49,6 +49,24 @@ const COMMANDS: &[(&str, &str, &[&str], &str)] = &[
         "--target cpu",
     ),
     ("a_symbol_defined_twice", "cpu", &["k.c", "k.c"], "store"),
+    (
+        "an_unknown_target_in_a_list",
+        "cpu,arm",
+        &["k.c"],
+        "\"arm\"",
+    ),
+    (
+        "a_bundle_with_a_failed_build",
+        "cpu,gfx1",
+        &["k.c"],
+        "for gfx1:",
+    ),
+    (
+        "a_bad_name_to_embed",
+        "cpu",
+        &["k.c", "--embed", "a b"],
+        "not a C identifier",
+    ),
 ];
 
 /// A name, C++ for the CPU, and what the message must hold.

@@ -43,6 +43,7 @@ pub fn cxx(folder: &Folder, prefix: &Path) {
     run("cmake -B build && cmake --build build && cmake --install build --prefix out");
     let answer = run("out/bin/main out/share/kernels.cpu.image");
     assert_eq!(answer, "the answer is 42\n");
+    assert_eq!(run("out/bin/main"), answer);
     let report = run("offload inspect out/share/kernels.sm_90.image");
     assert!(report.contains("Target sm_90"), "{report}");
 
@@ -51,4 +52,5 @@ pub fn cxx(folder: &Folder, prefix: &Path) {
     run("sed -i s/7/8/ factor.h && cmake --build build");
     let answer = run("build/main build/kernels.cpu.image");
     assert_eq!(answer, "the answer is 48\n");
+    assert_eq!(run("build/main"), answer);
 }

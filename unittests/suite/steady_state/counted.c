@@ -49,7 +49,7 @@ static void step(const char *name, long index) {
 
 static void work(char *image, const char *name, long repeats) {
   CHECK(olInit());
-  target = find_target((char *[]){image, NULL});
+  target = find_target(image);
   CHECK(olGetSymbol(target.program, "store", OL_SYMBOL_KIND_KERNEL, &store));
   CHECK(olCreateQueue(target.device, &queues[0]));
   CHECK(olCreateQueue(target.device, &queues[1]));

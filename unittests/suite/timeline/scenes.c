@@ -18,7 +18,7 @@ static atomic_bool opened;
 
 static void start_with(char *image) {
   CHECK(olInit());
-  target = find_target((char *[]){image, NULL});
+  target = find_target(image);
   CHECK(olCreateQueue(target.device, &queue));
 }
 

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use offload_compiler::{Error, Target};
 use offload_images::amdgpu::{ArgumentKind, CodeObject};
-use offload_images::{Format, RPC_CLIENT, bitcode, cpu, nvidia};
+use offload_images::{Format, RPC_CLIENT, bitcode, bundle, cpu, nvidia};
 use serde::Serialize;
 
 use super::resources::Resources;
@@ -47,13 +47,22 @@ pub fn in_image(image: &[u8]) -> Result<Vec<Code>> {
             let modules = nvidia::Module::all(image)?;
             modules.map(|module| of_nvidia(&module?)).collect()
         }
-        Format::AmdCodeObject | Format::OffloadBundle => {
-            Ok(CodeObject::describe_all(image, of_amd)?)
-        }
+        Format::AmdCodeObject => Ok(vec![of_amd(&CodeObject::parse(image)?)?]),
+        Format::OffloadBundle => of_bundle(image),
         Format::CpuImage => Ok(vec![of_cpu(&cpu::Image::parse(image)?)]),
         Format::LlvmBitcode => of_bitcode(image),
         other => bail!("the image is {other}"),
     }
+}
+
+fn of_bundle(image: &[u8]) -> Result<Vec<Code>> {
+    let mut code = Vec::new();
+    for entry in bundle::entries(&bundle::plain(image)?)? {
+        let is_nested = Format::of(entry.image) == Format::OffloadBundle;
+        ensure!(!is_nested, "the offload bundle holds another");
+        code.extend(in_image(entry.image)?);
+    }
+    Ok(code)
 }
 
 /// Only a build gives the layout of the arguments. That is the same for all of a vendor's

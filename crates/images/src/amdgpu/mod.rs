@@ -1,6 +1,5 @@
 //! AMD's images: code objects v4 to v6, alone or in a clang offload bundle.
 
-mod bundle;
 mod metadata;
 mod processors;
 mod target;
@@ -12,10 +11,10 @@ use object::LittleEndian as LE;
 use object::elf::{ET_DYN, Ident, SHT_DYNSYM, STB_WEAK, STT_OBJECT};
 use object::read::elf::Sym;
 
+use crate::bundle::{self, Family};
 use crate::elf::Elf;
 use crate::error::copy_of;
 use crate::{Error, Format, Result};
-pub(crate) use bundle::is_bundle;
 use metadata::Metadata;
 pub use metadata::{Argument, ArgumentKind, Kernel};
 pub use target::Target;
@@ -37,28 +36,21 @@ pub struct CodeObject<'a> {
 impl<'a> CodeObject<'a> {
     /// The code object in `image` for a device that lists `isas`, its own processor first.
     pub fn select(image: &'a [u8], isas: &[Target]) -> Result<Self> {
-        let object = match Format::of(image) {
-            Format::OffloadBundle => Self::parse(bundle::select(image, isas)?)?,
-            _ => Self::parse(image)?,
+        let device = Vec::from_iter(isas.iter().map(Target::to_string)).join(" or ");
+        let rank = |entry: &bundle::Entry<'_>| {
+            let target = Target::parse(entry.processor).filter(|it| it.runs_on(isas));
+            Ok(target.map(|it| it.specificity()))
         };
+        let object = match Format::of(image) {
+            Format::OffloadBundle => {
+                Self::parse(bundle::select(image, Family::Amd, &device, rank)?)
+            }
+            _ => Self::parse(image),
+        }?;
         if !object.target.runs_on(isas) {
-            return Err(target::mismatch(&[object.target], isas));
+            return Err(Error::wrong_target([object.target], device));
         }
         Ok(object)
-    }
-
-    /// What `describe` makes of each code object in `image`, whatever its target.
-    pub fn describe_all<T>(
-        image: &[u8],
-        describe: impl Fn(&CodeObject<'_>) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let one = |bytes: &[u8]| describe(&CodeObject::parse(bytes)?);
-        if Format::of(image) != Format::OffloadBundle {
-            return Ok(vec![one(image)?]);
-        }
-        let plain = bundle::plain(image)?;
-        let entries = bundle::entries(&plain)?.into_iter();
-        entries.map(|(_, bytes)| one(bytes)).collect()
     }
 
     /// The name and size of each variable that the loader finds.

@@ -96,14 +96,3 @@ impl fmt::Display for Target {
         Ok(())
     }
 }
-
-pub(super) fn mismatch(offered: &[Target], isas: &[Target]) -> Error {
-    let list = |targets: &[Target], between| match targets {
-        [] => "no AMD GPU".into(),
-        _ => Vec::from_iter(targets.iter().map(Target::to_string)).join(between),
-    };
-    Error::WrongTarget {
-        image: list(offered, ", "),
-        device: list(isas, " or "),
-    }
-}

@@ -6,6 +6,7 @@
 
 mod imports;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use object::LittleEndian as LE;
@@ -13,6 +14,7 @@ use object::elf::{EM_X86_64, PF_X, PT_LOAD, ProgramHeader64};
 use object::read::elf::ProgramHeader;
 
 use crate::Format;
+use crate::bundle::{self, Family};
 use crate::elf::{Elf, Header};
 use crate::error::{Error, Result};
 pub use imports::{Import, imports};
@@ -101,6 +103,14 @@ impl Image {
             kernels: note.list(Note::kernel)?,
             variables: note.list(Note::variable)?,
         })
+    }
+}
+
+/// The CPU image in `image`, if that is a bundle, and otherwise `image` itself.
+pub fn select(image: &[u8]) -> Result<Cow<'_, [u8]>> {
+    match Format::of(image) {
+        Format::OffloadBundle => bundle::select(image, Family::Cpu, "cpu", |_| Ok(Some(()))),
+        _ => Ok(image.into()),
     }
 }
 

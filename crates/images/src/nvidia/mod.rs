@@ -1,4 +1,4 @@
-//! NVIDIA's images: cubins, fatbins and PTX.
+//! NVIDIA's images: cubins, fatbins and PTX. A clang offload bundle may hold cubins and PTX.
 
 mod cubin;
 mod fatbin;
@@ -12,6 +12,7 @@ use std::collections::HashMap;
 pub(crate) use fatbin::MAGIC as FATBIN_MAGIC;
 pub(crate) use ptx::is_ptx;
 
+use crate::bundle::{self, Family};
 use crate::{Error, Format, Result};
 
 /// The code of an image that suits one device.
@@ -73,7 +74,18 @@ impl Kernel<'_> {
 impl<'a> Module<'a> {
     /// Picks the code for a device of compute capability `sm` (90 for 9.0). Only headers are read.
     pub fn select(image: &'a [u8], sm: u32) -> Result<Self> {
+        let rank = |entry: &bundle::Entry<'_>| {
+            let target = match Format::of(entry.image) {
+                Format::Cubin => cubin::target(entry.image)?,
+                Format::Ptx => ptx::header(entry.image)?.1,
+                _ => return Ok(None),
+            };
+            Ok(target.runs_on(sm).then(|| target.rank_on(sm)))
+        };
         let module = Self::single(match Format::of(image) {
+            Format::OffloadBundle => {
+                bundle::select(image, Family::Nvidia, &format!("sm_{sm}"), rank)?
+            }
             Format::Fatbin => fatbin::select(image, sm)?,
             Format::Cubin | Format::Ptx => Cow::Borrowed(image),
             other => {

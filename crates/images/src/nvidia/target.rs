@@ -55,12 +55,5 @@ impl fmt::Display for Target {
 }
 
 pub fn mismatch(targets: impl IntoIterator<Item = Target>, device: u32) -> Error {
-    // More than any toolkit has targets; a damaged image must not make the message endless.
-    const MAX_NAMED: usize = 64;
-    let targets = targets.into_iter().take(MAX_NAMED);
-    let names: Vec<_> = targets.map(|target| target.to_string()).collect();
-    Error::WrongTarget {
-        image: names.join(", "),
-        device: format!("sm_{device}"),
-    }
+    Error::wrong_target(targets, format!("sm_{device}"))
 }

@@ -1,4 +1,4 @@
-// Usage: main IMAGE
+// Usage: main [IMAGE]
 // Runs the kernel `answer` on the first device.
 #include <offload/OffloadAPI.h>
 
@@ -7,14 +7,20 @@
 #include <stdexcept>
 #include <vector>
 
+extern const unsigned char embedded[];
+extern const size_t embedded_size;
+
 static void check(ol_result_t result) {
   if (result)
     throw std::runtime_error(result->Details);
 }
 
-int main(int, char **argv) {
-  std::ifstream file(argv[1], std::ios::binary);
-  std::vector<char> image(std::istreambuf_iterator<char>(file), {});
+int main(int argc, char **argv) {
+  std::vector<char> image(embedded, embedded + embedded_size);
+  if (argc == 2) {
+    std::ifstream file(argv[1], std::ios::binary);
+    image.assign(std::istreambuf_iterator<char>(file), {});
+  }
 
   check(olInit());
   std::vector<ol_device_handle_t> devices;

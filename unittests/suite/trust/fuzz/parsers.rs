@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use fastrand::Rng;
 use offload_images::amdgpu::{self, CodeObject, Target};
 use offload_images::nvidia::Module;
-use offload_images::{Result, cpu};
+use offload_images::{Format, Result, bundle, cpu};
 use unittests::prelude::*;
 
 use super::super::campaign::{Tallied, count, each_seed};
@@ -93,7 +93,12 @@ fn amd(image: Vec<u8>, dice: &mut Rng) -> Result<()> {
     let isas = dice.choice(devices).unwrap().iter();
     let isas = Vec::from_iter(isas.map(|name| Target::parse(name).unwrap()));
     let selected = CodeObject::select(&image, &isas).and_then(|object| check(&object));
-    selected.or_else(|_| CodeObject::describe_all(&image, check).map(drop))
+    selected.or_else(|_| match Format::of(&image) {
+        Format::OffloadBundle => bundle::entries(&bundle::plain(&image)?)?
+            .iter()
+            .try_for_each(|entry| check(&CodeObject::parse(entry.image)?)),
+        _ => check(&CodeObject::parse(&image[..])?),
+    })
 }
 
 /// With a fresh checksum, or nothing behind that check would be reached.
