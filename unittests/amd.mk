@@ -15,7 +15,8 @@ images: $(AMD_VARIANTS:%=target/images/amd.%.hsaco)
 %.sramecc_on.hsaco: TARGET_FEATURES := :sramecc+
 %.sramecc_off.hsaco: TARGET_FEATURES := :sramecc-
 
-images: $(call images,target/images,registers,gfx90a.one_shape.hsaco gfx1100.one_shape.hsaco)
+images: $(call images,target/images,registers,gfx90a.one_shape.hsaco gfx1100.one_shape.hsaco \
+  gfx1250.hsaco)
 
 target/images/registers.%.one_shape.hsaco: device_code/tests/one_shape.cl
 	@mkdir -p $(@D)

@@ -15,6 +15,8 @@ pub enum Rig {
     Cuda11,
     /// The stand-in for `libhsa-runtime64`.
     Hsa,
+    /// The same as ROCm 7.1, on a machine without PCIe atomics.
+    Rocm7,
     /// Both stand-ins and the CPU device.
     Mixed,
     /// The machine's own GPUs.
@@ -28,8 +30,8 @@ pub enum Rig {
 use Rig::*;
 
 impl Rig {
-    pub const ALL: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Mixed, Gpu, LlvmCuda, LlvmHsa];
-    pub const OURS: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Mixed, Gpu];
+    pub const ALL: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Rocm7, Mixed, Gpu, LlvmCuda, LlvmHsa];
+    pub const OURS: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Rocm7, Mixed, Gpu];
     pub const LLVM: &[Rig] = &[LlvmCuda, LlvmHsa];
 
     pub fn name(self) -> &'static str {
@@ -38,6 +40,7 @@ impl Rig {
             Cuda => "cuda",
             Cuda11 => "cuda11",
             Hsa => "hsa",
+            Rocm7 => "rocm7",
             Mixed => "mixed",
             Gpu => "gpu",
             LlvmCuda => "llvm_cuda",
@@ -67,7 +70,7 @@ impl Rig {
             Cpu | Gpu => &[],
             Cuda | LlvmCuda => &["cuda"],
             Cuda11 => &["cuda11"],
-            Hsa | LlvmHsa => &["hsa"],
+            Hsa | Rocm7 | LlvmHsa => &["hsa"],
             Mixed => &["cuda", "hsa"],
         };
         names
@@ -91,7 +94,7 @@ impl Rig {
         let backends = match self {
             Cpu => "cpu",
             Cuda | Cuda11 | LlvmCuda => "cuda",
-            Hsa | LlvmHsa => "amdgpu",
+            Hsa | Rocm7 | LlvmHsa => "amdgpu",
             Mixed => "amdgpu,cuda,cpu",
             Gpu => "amdgpu,cuda",
         };
@@ -107,6 +110,12 @@ impl Rig {
             .env("LD_LIBRARY_PATH", search_path);
         if self == Cuda11 {
             command.env("STAND_IN_CUDA_NO_PEERS", "1");
+        }
+        if self == Rocm7 {
+            command.envs([
+                ("STAND_IN_HSA_ROCM", "7.1"),
+                ("STAND_IN_HSA_NO_ATOMICS", "1"),
+            ]);
         }
     }
 }

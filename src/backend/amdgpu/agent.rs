@@ -1,14 +1,19 @@
 //! A GPU, as it is known for the life of the process.
 
 use std::fmt;
+use std::sync::Weak;
 
 use hsa_sys::*;
 use offload_images::amdgpu::Target;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
+use super::context::AmdContext;
 use super::describe::{describe, number};
 use super::driver::{call, list, query};
+use super::fault::Halted;
 use super::pool::{self, Pool};
+use super::scratch::ScratchLimits;
 use crate::backend::DeviceInfo;
 use crate::error::{Error, Result, error};
 use crate::os;
@@ -21,16 +26,21 @@ pub struct Agent {
     /// What it runs: its own processor, and in later runtimes a generic one.
     pub isas: Vec<Target>,
     pub memory: Pool,
+    pub scratch: ScratchLimits,
+    /// Whether its atomic operations work on host memory. Over PCIe they may not.
+    pub has_host_atomics: bool,
     pub max_queues: u32,
     /// In packets.
     pub max_queue_size: u32,
+    pub context: Mutex<Weak<AmdContext>>,
+    pub halted: Halted,
     /// Why the GPU is lost. That lasts: a copy that waits for failed work cannot be cancelled,
     /// and blocks its engine.
     loss: OnceCell<Error>,
 }
 
 impl Agent {
-    pub fn new(index: usize, gpus: &[hsa_agent_t]) -> Result<Self> {
+    pub fn new(index: usize, gpus: &[hsa_agent_t], host_pool: &Pool) -> Result<Self> {
         let handle = gpus[index];
         let coarse = pool::with_flags(handle, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED)?
             .ok_or_else(|| {
@@ -40,14 +50,19 @@ impl Agent {
                 )
             })?;
         let memory = Pool::new(coarse, gpus)?;
+        let info = describe(handle, index, &memory)?;
         Ok(Self {
             handle,
             index,
-            info: describe(handle, index, &memory)?,
+            scratch: ScratchLimits::new(handle, &info)?,
+            has_host_atomics: host_pool.takes_atomics_from(handle)?,
+            info,
             isas: isas(handle)?,
             memory,
             max_queues: number(handle, HSA_AGENT_INFO_QUEUES_MAX)?,
             max_queue_size: number(handle, HSA_AGENT_INFO_QUEUE_MAX_SIZE)?,
+            context: Mutex::default(),
+            halted: Halted::default(),
             loss: OnceCell::new(),
         })
     }

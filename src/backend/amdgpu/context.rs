@@ -1,6 +1,7 @@
 //! An open GPU.
 
 use std::sync::{Arc, Once};
+use std::time::Duration;
 
 use super::agent::Agent;
 use super::fence::AmdFence;
@@ -8,37 +9,58 @@ use super::mark::{self, Mark};
 use super::memory::{Lock, Mapping};
 use super::module::AmdModule;
 use super::platform::Platform;
+use super::queue::Queue;
 use super::queue_set::QueueSet;
+use super::scratch::ScratchUsers;
 use super::stream::AmdStream;
 use super::{fault, in_flight};
 use crate::backend::{Context, Fence, Home, Memory, Module, Native, Stream};
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::settings;
+use crate::spin::nap_until;
 use crate::types::AllocType;
 
 /// LLVM's default.
 const DEFAULT_STACK_SIZE: usize = 16 << 10;
+/// How long the work of a lost GPU gets to end by itself.
+const GRACE: Duration = Duration::from_millis(500);
 
 pub struct AmdContext {
     pub agent: &'static Agent,
     pub queues: QueueSet,
+    pub scratch: ScratchUsers,
     /// Bytes per work-item, for kernels whose need the compiler could not bound.
     pub stack_size: usize,
     stopped: Once,
 }
 
 impl AmdContext {
-    pub fn open(agent: &'static Agent) -> Result<Self> {
+    pub fn open(agent: &'static Agent) -> Result<Arc<Self>> {
         agent.check_alive()?;
         fault::listen()?;
         let stack_size = settings::llvm_size("LIBOMPTARGET_STACK_SIZE");
-        Ok(Self {
+        let context = Arc::new(Self {
             agent,
             queues: QueueSet::new(agent),
+            scratch: ScratchUsers::default(),
             stack_size: stack_size.unwrap_or(DEFAULT_STACK_SIZE),
             stopped: Once::new(),
-        })
+        });
+        *agent.context.lock() = Arc::downgrade(&context);
+        Ok(context)
+    }
+
+    /// Whether a kernel or a copy of ours may still be running.
+    pub fn is_busy(&self) -> bool {
+        self.queues.running().next().is_some() || in_flight::is_copying(self.agent)
+    }
+
+    /// Copies cannot be stopped. A queue can, but ROCr crashes if it then has a fault of that
+    /// queue to report, and faults often come together. So all work first gets time to end.
+    fn stop(&self) {
+        nap_until(GRACE, || !self.is_busy());
+        self.queues.running().for_each(Queue::stop);
     }
 
     /// Whether `mark`, which this GPU's work depends on, is reached. Fails if it never will be.
@@ -92,12 +114,7 @@ impl Context for AmdContext {
     /// A fault stops only its own queue. The rest are stopped before anyone hears of it, since
     /// the error tells the runtime that their memory is no longer in use.
     fn check_alive(&self) -> Result<()> {
-        self.agent.check_alive().inspect_err(|_| {
-            self.stopped.call_once(|| {
-                self.queues.stop();
-                in_flight::outlast_copies(self.agent);
-            });
-        })
+        (self.agent.check_alive()).inspect_err(|_| self.stopped.call_once(|| self.stop()))
     }
 }
 
@@ -107,6 +124,7 @@ impl Drop for AmdContext {
             Ok(()) => self.queues.destroy(),
             Err(_) => self.queues.abandon(),
         }
+        self.scratch.clear();
         in_flight::sweep();
         mark::destroy_spare_signals();
     }

@@ -19,15 +19,11 @@ pub fn describe(agent: hsa_agent_t, index: usize, memory: &Pool) -> Result<Devic
     let uuid = text(agent, HSA_AMD_AGENT_INFO_UUID)?;
     let is_small = number(agent, HSA_AGENT_INFO_MACHINE_MODEL)? == HSA_MACHINE_MODEL_SMALL;
     // SAFETY: the header gives these attributes' types.
-    let (group, grid, major, minor) = unsafe {
+    let (group, major, minor) = unsafe {
         (
             query!(
                 [u16; 3],
                 hsa_agent_get_info(agent, HSA_AGENT_INFO_WORKGROUP_MAX_DIM)
-            )?,
-            query!(
-                [u32; 3],
-                hsa_agent_get_info(agent, HSA_AGENT_INFO_GRID_MAX_DIM)
             )?,
             query!(u16, hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MAJOR))?,
             query!(u16, hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MINOR))?,
@@ -47,7 +43,8 @@ pub fn describe(agent: hsa_agent_t, index: usize, memory: &Pool) -> Result<Devic
         max_group_size: number(agent, HSA_AGENT_INFO_WORKGROUP_MAX_SIZE)?,
         max_group_dimensions: group.map(u32::from).into(),
         max_work_size: number(agent, HSA_AGENT_INFO_GRID_MAX_SIZE)?,
-        max_grid_dimensions: grid.into(),
+        // The packet's fields. ROCm 7's `GRID_MAX_DIM` gives HIP's limits on groups instead.
+        max_grid_dimensions: [u32::MAX; 3].into(),
         grid_unit: GridUnit::WorkItems,
         compute_units,
         clock_mhz: Figure::Known(number(agent, HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY)?),

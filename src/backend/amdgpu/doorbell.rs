@@ -9,7 +9,7 @@ use std::time::Duration;
 use hsa_sys::HSA_SIGNAL_CONDITION_NE;
 use parking_lot::Mutex;
 
-use super::signal::Signal;
+use super::signal::{Signal, SignalKind};
 use crate::doorbell::Doorbell;
 use crate::error::Result;
 
@@ -27,7 +27,7 @@ pub fn shared() -> Result<Arc<SignalDoorbell>> {
         return Ok(doorbell);
     }
     let doorbell = Arc::new(SignalDoorbell {
-        signal: Signal::with_interrupt(0)?,
+        signal: Signal::new(0, SignalKind::Interrupt)?,
         rung: AtomicBool::new(false),
     });
     *shared = Arc::downgrade(&doorbell);

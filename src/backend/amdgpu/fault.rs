@@ -4,14 +4,21 @@
 
 use std::ffi::c_void;
 use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 use hsa_sys::*;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use super::agent::Agent;
 use super::driver::{self, call};
 use super::platform::Platform;
 use crate::error::Result;
+use crate::os;
+
+/// Other users of the HSA runtime: HIP, OpenCL and OpenMP.
+const OTHER_CLIENTS: [&str; 3] = ["libamdhip64.so", "libamdocl64.so", "libomptarget"];
 
 const FAULT_REASONS: [(hsa_amd_memory_fault_reason_t, &str); 8] = [
     (HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT, "page not present"),
@@ -23,6 +30,20 @@ const FAULT_REASONS: [(hsa_amd_memory_fault_reason_t, &str); 8] = [
     (HSA_AMD_MEMORY_FAULT_HANG, "reset after a hang"),
     (HSA_AMD_MEMORY_FAULT_IMPRECISE, "address may be inexact"),
 ];
+
+/// The queues of a GPU that a fault has stopped already.
+#[derive(Default)]
+pub struct Halted {
+    all: AtomicBool,
+    /// By address.
+    queues: Mutex<Vec<usize>>,
+}
+
+impl Halted {
+    pub fn includes(&self, queue: usize) -> bool {
+        self.all.load(SeqCst) || self.queues.lock().contains(&queue)
+    }
+}
 
 /// Takes page faults and resets from now on. A handler cannot be removed, so there is only one.
 pub fn listen() -> Result<()> {
@@ -44,7 +65,7 @@ pub fn listen() -> Result<()> {
 /// `agent` is the `&'static Agent` that owns the queue.
 pub unsafe extern "C" fn on_queue_error(
     status: hsa_status_t,
-    _queue: *mut hsa_queue_t,
+    queue: *mut hsa_queue_t,
     agent: *mut c_void,
 ) {
     let what = match status {
@@ -55,6 +76,7 @@ pub unsafe extern "C" fn on_queue_error(
     // SAFETY: the caller vouches for `agent`.
     let agent = unsafe { &*agent.cast::<Agent>() };
     agent.lose(format_args!("{what}, with {}", driver::explain(status)));
+    agent.halted.queues.lock().push(queue.addr());
 }
 
 unsafe extern "C" fn on_system_event(
@@ -79,6 +101,7 @@ unsafe extern "C" fn on_system_event(
     };
     let platform = Platform::get();
     let culprit = platform.gpu(culprit);
+    let is_ours = culprit.is_some_and(may_be_ours);
     // The runtime reports each kind once per process. A second fault, on a GPU that we went on
     // using, would be a silent hang.
     for gpu in &platform.gpus {
@@ -89,7 +112,20 @@ unsafe extern "C" fn on_system_event(
             _ => gpu.lose(&what),
         }
     }
-    HSA_STATUS_SUCCESS
+    // The kernel's driver has taken all of the process's queues off that GPU.
+    culprit.inspect(|gpu| gpu.halted.all.store(true, SeqCst));
+    // Whoever else caused it would wait for ever, unless they take it or the runtime aborts.
+    match is_ours {
+        true => HSA_STATUS_SUCCESS,
+        false => HSA_STATUS_ERROR,
+    }
+}
+
+/// The report does not say whose fault it is, and may come just after the kernel has ended.
+fn may_be_ours(gpu: &Agent) -> bool {
+    let context = gpu.context.lock().upgrade();
+    let has_company = || OTHER_CLIENTS.into_iter().any(os::is_library_loaded);
+    gpu.check_alive().is_err() || context.is_some_and(|it| it.is_busy() || !has_company())
 }
 
 fn page_fault(fault: hsa_amd_gpu_memory_fault_info_t) -> String {

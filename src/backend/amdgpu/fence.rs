@@ -17,7 +17,7 @@ use crate::error::Result;
 const FAULT_CHECK: Duration = Duration::from_millis(100);
 
 pub struct AmdFence {
-    /// Awaitable. `None` where the stream had no unfinished work.
+    /// It wakes sleepers. `None` where the stream had no unfinished work.
     mark: RwLock<Option<Mark>>,
     context: Arc<AmdContext>,
 }

@@ -2,7 +2,6 @@
 
 use offload_images::amdgpu::Kernel;
 
-use super::mark::Mark;
 use super::platform::Platform;
 use super::pool::Allocation;
 use crate::error::Result;
@@ -19,8 +18,6 @@ pub struct KernargRing {
     segment: usize,
     /// The bytes handed out from the current segment.
     used: usize,
-    /// For each segment, a point after the last kernel that reads it.
-    last_reader: [Option<Mark>; SEGMENTS],
 }
 
 impl KernargRing {
@@ -30,21 +27,25 @@ impl KernargRing {
             memory: pool.allocate(SEGMENTS * SEGMENT_SIZE)?,
             segment: 0,
             used: 0,
-            last_reader: Default::default(),
         })
     }
 
-    /// A block that no kernel is reading, or `None` while the ring is full. `latest` gives a point
-    /// after every kernel that has had a block so far.
-    pub fn take(&mut self, size: usize, align: usize, latest: impl Fn() -> Mark) -> Option<Extent> {
+    /// A block that no kernel is reading, or `None` while the ring is full. `is_read` tells whether
+    /// an unfinished kernel has its arguments in a segment.
+    pub fn take(
+        &mut self,
+        size: usize,
+        align: usize,
+        is_read: impl Fn(Extent) -> bool,
+    ) -> Option<Extent> {
         let mut start = self.used.next_multiple_of(align.max(MIN_ALIGN));
         if start + size > SEGMENT_SIZE {
-            let next = (self.segment + 1) % SEGMENTS;
-            if !self.last_reader[next].as_ref().is_none_or(Mark::is_reached) {
-                return None;
-            }
-            self.last_reader[self.segment] = Some(latest());
-            (self.segment, start) = (next, 0);
+            // In a shared queue one kernel may outlast thousands, so its segment is passed over.
+            let mut next = (1..=SEGMENTS).map(|step| (self.segment + step) % SEGMENTS);
+            let whole = self.memory.extent();
+            self.segment =
+                next.find(|it| !is_read(whole.slice(it * SEGMENT_SIZE, SEGMENT_SIZE)))?;
+            start = 0;
         }
         self.used = start + size;
         let offset = self.segment * SEGMENT_SIZE + start;

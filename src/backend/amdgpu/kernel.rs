@@ -7,6 +7,7 @@ use offload_images::amdgpu::{self as image, Argument, ArgumentKind};
 
 use super::context::AmdContext;
 use super::occupancy::Occupancy;
+use super::scratch::ScratchLimits;
 use crate::backend::{Grid, Kernel, KernelInfo, Launch};
 use crate::error::{Result, bail};
 use crate::types::Dimensions;
@@ -32,6 +33,7 @@ pub struct AmdKernel {
     /// The hidden arguments that are not 0. Each lies inside the block and is at most 8 bytes.
     hidden: Vec<Argument>,
     occupancy: Occupancy,
+    lanes: u32,
 }
 
 // SAFETY: the only pointer is the packet's kernarg address, which is null.
@@ -54,7 +56,7 @@ impl AmdKernel {
             true => context.stack_size.max(code.private as usize),
             false => code.private as usize,
         };
-        let limit = occupancy.max_private_size();
+        let limit = agent.scratch.per_item(kernel.wavefront_size) as usize;
         if private > limit {
             bail!(
                 OutOfResources,
@@ -79,6 +81,7 @@ impl AmdKernel {
             kernarg_align: kernel.kernarg_align as usize,
             hidden: hidden_arguments(kernel),
             occupancy,
+            lanes: kernel.wavefront_size,
         })
     }
 
@@ -90,6 +93,11 @@ impl AmdKernel {
     /// The size and the alignment of the whole argument block.
     pub fn kernarg_layout(&self) -> (usize, usize) {
         (self.kernarg_size, self.kernarg_align)
+    }
+
+    /// As [`ScratchLimits::large_need`].
+    pub fn large_scratch(&self, limits: &ScratchLimits, grid: Grid) -> Option<u64> {
+        limits.large_need(grid, self.packet.private_segment_size, self.lanes)
     }
 
     /// All but the header, the kernarg address and the signal.

@@ -14,6 +14,7 @@ mod mark;
 mod memory;
 mod module;
 mod occupancy;
+mod order;
 mod packet;
 mod platform;
 mod pool;
@@ -21,9 +22,11 @@ mod queue;
 mod queue_set;
 mod rect;
 mod route;
+mod scratch;
 mod signal;
 mod stamp;
 mod stream;
+mod unfinished;
 
 use std::sync::Arc;
 
@@ -67,6 +70,6 @@ impl Device for &'static Agent {
     }
 
     fn open(&'static self) -> Result<Arc<dyn Context>> {
-        Ok(Arc::new(AmdContext::open(self)?))
+        Ok(AmdContext::open(self)?)
     }
 }

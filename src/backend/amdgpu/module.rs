@@ -37,8 +37,8 @@ struct Reader {
 
 impl AmdModule {
     pub fn load(context: Arc<AmdContext>, image: &[u8]) -> Result<Self> {
-        let object = CodeObject::select(image, &context.agent.isas)?;
-        let reader = Reader::new(object.bytes.into_owned())?;
+        let mut object = CodeObject::select(image, &context.agent.isas)?;
+        let reader = Reader::new(object.take_loadable()?)?;
         let by_name = |kernel: image::Kernel| (kernel.name.clone(), kernel);
         Ok(Self {
             executable: Executable::load(context.agent, &reader)?,
@@ -124,7 +124,12 @@ impl Module for AmdModule {
     }
 
     fn doorbell(&self) -> Result<Option<Arc<dyn Doorbell>>> {
-        Ok(Some(doorbell::shared()?))
+        // The client counts its calls with atomic additions. Without those, the server polls.
+        let can_ring = self.context.agent.has_host_atomics;
+        Ok(can_ring
+            .then(doorbell::shared)
+            .transpose()?
+            .map(|it| it as _))
     }
 }
 

@@ -1,6 +1,7 @@
 //! How many waves of a kernel fit on the GPU, worked out from its registers and local memory.
 //!
-//! A group runs on one unit of four SIMDs: a compute unit up to gfx9, a pair of them from gfx10.
+//! A group runs on one unit of four SIMDs: a compute unit up to gfx9 and on gfx125x, and a pair of
+//! them otherwise.
 
 use offload_images::amdgpu as image;
 
@@ -13,7 +14,6 @@ const BARRIERS_PER_COMPUTE_UNIT: u32 = 16;
 const SCALAR_REGISTERS: u32 = 800;
 
 pub struct Occupancy {
-    generation: u32,
     lanes: u32,
     /// The waves of this kernel that one unit has slots and registers for.
     waves: u32,
@@ -25,7 +25,8 @@ pub struct Occupancy {
 impl Occupancy {
     pub fn new(device: &DeviceInfo, kernel: &image::Kernel, static_local: u32) -> Self {
         let (generation, lanes) = (generation(&device.name), kernel.wavefront_size);
-        let compute_units = if generation >= 10 { 2 } else { 1 };
+        let is_paired = generation >= 10 && !device.name.starts_with("gfx125");
+        let compute_units = if is_paired { 2 } else { 1 };
         let slots = device.parallelism.waves / device.compute_units.max(1) * compute_units;
 
         let (registers, granule) = vector_registers(&device.name, lanes);
@@ -35,7 +36,6 @@ impl Occupancy {
             per_simd = per_simd.min(SCALAR_REGISTERS / kernel.scalar_registers.max(1));
         }
         Self {
-            generation,
             lanes,
             waves: slots.min(per_simd * SIMDS_PER_UNIT),
             barriers: BARRIERS_PER_COMPUTE_UNIT * compute_units,
@@ -57,20 +57,10 @@ impl Occupancy {
         let best = whole_waves.chain([largest]).max_by_key(resident);
         best.unwrap_or(largest)
     }
-
-    /// The private memory that a work-item can have. A register's width bounds a wave's share,
-    /// and a packet that asks for more is a queue error.
-    pub fn max_private_size(&self) -> usize {
-        let per_wave = match self.generation {
-            ..12 => ((1 << 13) - 1) * 1024,
-            _ => ((1 << 18) - 1) * 256,
-        };
-        per_wave / self.lanes as usize
-    }
 }
 
 /// 9 for `gfx90a`, 11 for `gfx1100`.
-fn generation(processor: &str) -> u32 {
+pub fn generation(processor: &str) -> u32 {
     let digits = processor.get(3..processor.len().saturating_sub(2));
     digits.and_then(|text| text.parse().ok()).unwrap_or(9)
 }

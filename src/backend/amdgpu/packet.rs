@@ -17,20 +17,30 @@ pub struct Packet {
     pub rest: [u32; 15],
 }
 
-/// Every packet waits for those before it, and is coherent with the host and with copies on both
-/// sides, since either may be what comes next.
-const fn header(kind: hsa_packet_type_t) -> u16 {
+/// Whose unfinished packets a queue holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    /// One stream's, which the barrier bit keeps in order.
+    Exclusive,
+    /// Several streams'. The bit would make a kernel wait for a stranger's, so barrier packets
+    /// keep the order instead.
+    Shared,
+}
+
+/// Every packet is coherent with the host and with copies on both sides, since either may be what
+/// comes next.
+fn header(kind: hsa_packet_type_t, sharing: Sharing) -> u16 {
     (kind << HSA_PACKET_HEADER_TYPE
-        | 1 << HSA_PACKET_HEADER_BARRIER
+        | u32::from(sharing == Sharing::Exclusive) << HSA_PACKET_HEADER_BARRIER
         | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
         | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE) as u16
 }
 
 impl Packet {
     /// Completes a kernel's packet with its header and signal.
-    pub fn dispatch(body: hsa_kernel_dispatch_packet_t, done: &Mark) -> Self {
+    pub fn dispatch(body: hsa_kernel_dispatch_packet_t, done: &Mark, sharing: Sharing) -> Self {
         let packet = hsa_kernel_dispatch_packet_t {
-            header: header(HSA_PACKET_TYPE_KERNEL_DISPATCH),
+            header: header(HSA_PACKET_TYPE_KERNEL_DISPATCH, sharing),
             completion_signal: done.signal().handle(),
             ..body
         };
@@ -38,10 +48,10 @@ impl Packet {
         unsafe { mem::transmute(packet) }
     }
 
-    /// `after` has at most [`MAX_DEPENDENCIES`] marks, all awaitable.
-    pub fn barrier(after: &[Mark], done: &Mark) -> Self {
+    /// `after` has at most [`MAX_DEPENDENCIES`] marks.
+    pub fn barrier(after: &[Mark], done: &Mark, sharing: Sharing) -> Self {
         let mut packet = hsa_barrier_and_packet_t {
-            header: header(HSA_PACKET_TYPE_BARRIER_AND),
+            header: header(HSA_PACKET_TYPE_BARRIER_AND, sharing),
             completion_signal: done.signal().handle(),
             ..Default::default()
         };

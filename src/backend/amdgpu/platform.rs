@@ -54,7 +54,7 @@ impl Platform {
                 "the HSA runtime lists no AMD GPU; check ROCR_VISIBLE_DEVICES"
             );
         }
-        let host_pool = |flags, what| {
+        let find_pool = |flags, what| {
             for &cpu in &cpus {
                 if let Some(pool) = pool::with_flags(cpu, flags)? {
                     return Pool::new(pool, &gpus);
@@ -64,12 +64,14 @@ impl Platform {
         };
         let fine = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
         let kernarg = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT;
+        let kernarg_pool = find_pool(fine | kernarg, "kernel arguments")?;
+        let host_pool = find_pool(fine, "fine-grained host memory")?;
         Ok(Self {
-            host_pool: host_pool(fine, "fine-grained host memory")?,
-            kernarg_pool: host_pool(fine | kernarg, "kernel arguments")?,
             gpus: (0..gpus.len())
-                .map(|index| Agent::new(index, &gpus))
+                .map(|index| Agent::new(index, &gpus, &host_pool))
                 .collect::<Result<_>>()?,
+            host_pool,
+            kernarg_pool,
             cpus,
             // SAFETY: the header gives this attribute's type.
             ticks_per_second: unsafe {

@@ -64,6 +64,28 @@ impl Pool {
         Ok(allocation)
     }
 
+    /// Whether every link on the way from `gpu` carries 64-bit atomic operations.
+    pub fn takes_atomics_from(&self, gpu: hsa_agent_t) -> Result<bool> {
+        let (pool, hops) = (self.handle, HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS);
+        // SAFETY: the count is a `u32`, and the second attribute has at most that many links.
+        unsafe {
+            let hops = query!(u32, hsa_amd_agent_memory_pool_get_info(gpu, pool, hops))?;
+            if hops == 0 {
+                return Ok(true);
+            }
+            // ROCr writes one link, which sums up the way.
+            let mut links = vec![hsa_amd_memory_pool_link_info_t::default(); hops as usize];
+            let (info, first) = (HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, links.as_mut_ptr());
+            call!(hsa_amd_agent_memory_pool_get_info(
+                gpu,
+                pool,
+                info,
+                first.cast()
+            ))?;
+            Ok(links[0].atomic_support_64bit)
+        }
+    }
+
     pub fn size(&self) -> Result<u64> {
         bytes(self.handle, HSA_AMD_MEMORY_POOL_INFO_SIZE)
     }

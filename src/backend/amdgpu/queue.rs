@@ -1,7 +1,6 @@
 //! One HSA queue, and the writing of packets into it.
 
 use std::ptr::{self, NonNull};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 use std::time::Duration;
@@ -16,8 +15,9 @@ use super::in_flight::{self, Operation};
 use super::kernargs::KernargRing;
 use super::kernel::AmdKernel;
 use super::mark::Mark;
-use super::packet::Packet;
-use super::signal::Signal;
+use super::packet::{Packet, Sharing};
+use super::signal::SignalKind;
+use super::unfinished::Unfinished;
 use crate::backend::Launch;
 use crate::error::Result;
 use crate::profiler;
@@ -25,8 +25,6 @@ use crate::spin::Spin;
 
 /// In packets.
 const QUEUE_SIZE: u32 = 4096;
-/// Where a queue's counter starts. It would take centuries to reach 0.
-const COUNTER_START: i64 = 1 << 62;
 /// A writer that finds the queue full spins this long, and then naps for as long at a time. The
 /// GPU has thousands of packets to get on with.
 const FULL_PAUSE: Duration = Duration::from_micros(100);
@@ -47,13 +45,8 @@ pub struct Writer {
     next_index: u64,
     /// As last seen. It is read again only when the queue looks full.
     read_index: u64,
-    /// The completion signal of every packet that needs none of its own. Only the GPU writes it:
-    /// without PCIe atomics, its update could overwrite one by the host.
-    counter: Arc<Signal>,
-    /// What `counter` reads once all of those packets are done.
-    counter_goal: i64,
-    /// The latest packet with a signal of its own.
-    last_awaitable: Option<Mark>,
+    pub sharing: Sharing,
+    unfinished: Unfinished,
     kernargs: KernargRing,
 }
 
@@ -64,7 +57,6 @@ unsafe impl Sync for Queue {}
 
 impl Queue {
     pub fn new(agent: &'static Agent) -> Result<Self> {
-        let counter = Arc::new(Signal::without_interrupt(COUNTER_START)?);
         let kernargs = KernargRing::new()?;
         let raw = RawQueue::new(agent)?;
         if profiler::is_on() {
@@ -76,9 +68,8 @@ impl Queue {
             raw: raw.0,
             next_index: 0,
             read_index: 0,
-            counter,
-            counter_goal: COUNTER_START,
-            last_awaitable: None,
+            sharing: Sharing::Exclusive,
+            unfinished: Unfinished::default(),
             kernargs,
         });
         Ok(Self { raw, writer })
@@ -90,7 +81,19 @@ impl Queue {
 
     /// `None` if the queue has unfinished packets, or is getting one.
     pub fn lock_if_idle(&self) -> Option<MutexGuard<'_, Writer>> {
-        self.writer.try_lock().filter(|writer| writer.is_idle())
+        let mut writer = self.writer.try_lock()?;
+        (writer.unfinished.retire() == 0).then_some(writer)
+    }
+
+    /// Its unfinished packets. One that is getting a packet may be full, and counts as that.
+    pub fn load(&self) -> usize {
+        let writer = self.writer.try_lock();
+        writer.map_or(QUEUE_SIZE as usize, |mut it| it.unfinished.retire())
+    }
+
+    /// Whether a kernel of it may still be running.
+    pub fn is_running(&self, agent: &Agent) -> bool {
+        !agent.halted.includes(self.raw.0.addr().get()) && self.load() > 0
     }
 
     /// Aborts the queue's kernels and makes it ignore all further packets.
@@ -130,49 +133,45 @@ impl Drop for RawQueue {
 }
 
 impl Writer {
-    fn is_idle(&self) -> bool {
-        self.counter.value().load(Ordering::Acquire) == self.counter_goal
-            && self.last_awaitable.as_ref().is_none_or(Mark::is_reached)
-    }
-
+    /// A kernel that starts a stream's work, or shares the queue, gets a signal that the host can
+    /// sleep on. It is then spared the barrier packet of a wait, which would hold up the queue.
     pub fn dispatch(&mut self, kernel: &AmdKernel, launch: Launch<'_>) -> Result<Mark> {
         self.wait_for_slot()?;
         let mut body = kernel.packet(launch.grid);
         let (size, align) = kernel.kernarg_layout();
+        let mut kernargs = None;
         if size > 0 {
-            let latest = || Mark::at(self.counter.clone(), self.counter_goal, self.agent);
-            let block = wait_for(self.agent, || self.kernargs.take(size, align, latest))?;
+            let is_read = |segment| self.unfinished.reads(segment);
+            let block = wait_for(self.agent, || self.kernargs.take(size, align, is_read))?;
             // SAFETY: the block is host memory that nothing else uses until it is published.
             let bytes = unsafe { std::slice::from_raw_parts_mut(block.as_ptr(), size) };
             kernel.write_kernargs(bytes, launch);
             body.kernarg_address = block.as_ptr();
+            kernargs = Some(block);
         }
-        let done = self.count();
-        self.publish(Packet::dispatch(body, &done));
+        let kind = match (self.unfinished.retire(), self.sharing) {
+            (1.., Sharing::Exclusive) => SignalKind::Polled,
+            _ => SignalKind::Interrupt,
+        };
+        let done = Mark::new(self.agent, kind)?;
+        self.publish(Packet::dispatch(body, &done, self.sharing));
+        self.unfinished.add(done.clone(), kernargs);
         Ok(done)
     }
 
-    /// Holds later packets back until `after` is reached. The result is awaitable on request.
-    pub fn barrier(&mut self, after: &[Mark], awaitable: bool) -> Result<Mark> {
+    /// Holds later packets back until `after` is reached.
+    pub fn barrier(&mut self, after: &[Mark], kind: SignalKind) -> Result<Mark> {
         self.wait_for_slot()?;
-        let done = match awaitable {
-            true => (self.last_awaitable.insert(Mark::awaitable(self.agent)?)).clone(),
-            false => self.count(),
-        };
-        self.publish(Packet::barrier(after, &done));
+        let done = Mark::new(self.agent, kind)?;
+        self.publish(Packet::barrier(after, &done, self.sharing));
+        self.unfinished.add(done.clone(), None);
         in_flight::add(Operation {
             owner: self.agent,
-            sides: None,
+            copy: None,
             after: after.into(),
             done: done.clone(),
         });
         Ok(done)
-    }
-
-    /// The mark of the next packet that completes on the counter.
-    fn count(&mut self) -> Mark {
-        self.counter_goal -= 1;
-        Mark::at(self.counter.clone(), self.counter_goal, self.agent)
     }
 
     fn descriptor(&self) -> hsa_queue_t {

@@ -1,35 +1,42 @@
 //! A GPU's HSA queues, and which of them a stream gets.
 //!
 //! No stream owns a queue. One that has no unfinished packets takes any idle queue, so there are
-//! only as many queues as streams that were ever busy at once, up to the agent's limit.
+//! only as many queues as streams that were ever busy at once, up to a limit.
 
 use std::mem;
 
 use parking_lot::{Mutex, MutexGuard};
 
 use super::agent::Agent;
+use super::packet::Sharing;
 use super::queue::{Queue, Writer};
 use crate::error::Result;
 use crate::settings;
 use crate::types::Errc;
 
+/// As in LLVM and HIP. ROCr allows 128, but the GPU runs far fewer at once, and each takes memory to
+/// save its waves in: about 185 MB on an MI300X.
+const DEFAULT_LIMIT: usize = 4;
+
 pub struct QueueSet {
     agent: &'static Agent,
     queues: boxcar::Vec<Queue>,
     limit: usize,
-    /// How often a queue has had to be shared. The lock also makes queues one at a time.
-    shares: Mutex<usize>,
+    /// Queues are made one at a time.
+    growing: Mutex<()>,
 }
 
 impl QueueSet {
     pub fn new(agent: &'static Agent) -> Self {
         let wanted = settings::llvm_size("LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES");
-        let limit = wanted.unwrap_or(usize::MAX).min(agent.max_queues as usize);
+        let limit = wanted
+            .unwrap_or(DEFAULT_LIMIT)
+            .min(agent.max_queues as usize);
         Self {
             agent,
             queues: boxcar::Vec::new(),
             limit: limit.max(1),
-            shares: Mutex::new(0),
+            growing: Mutex::new(()),
         }
     }
 
@@ -37,34 +44,35 @@ impl QueueSet {
         self.queues[index].lock()
     }
 
-    /// An idle queue if there can be one, by preference that at `index`, else a busy one. Sets
-    /// `index` to the choice.
-    pub fn claim(&self, index: &mut usize) -> Result<MutexGuard<'_, Writer>> {
+    /// An idle queue if there can be one, by preference that at `index`. Otherwise `home` is shared,
+    /// or else the queue with the fewest packets. Sets `index` to the choice.
+    pub fn claim(&self, index: &mut usize, home: Option<usize>) -> Result<MutexGuard<'_, Writer>> {
         loop {
-            for candidate in [*index].into_iter().chain(0..self.queues.count()) {
-                if let Some(writer) = self.queues.get(candidate).and_then(Queue::lock_if_idle) {
-                    *index = candidate;
+            let count = self.queues.count();
+            for candidate in [*index].into_iter().chain(0..count) {
+                if let Some(mut writer) = self.queues.get(candidate).and_then(Queue::lock_if_idle) {
+                    (*index, writer.sharing) = (candidate, Sharing::Exclusive);
                     return Ok(writer);
                 }
             }
-            if let Some(shared) = self.grow_or_share()? {
-                *index = shared;
-                return Ok(self.lock(shared));
+            if self.grow()? == count {
+                let least_busy = || (0..count).min_by_key(|&it| self.queues[it].load());
+                *index = home.or_else(least_busy).expect("the limit is at least 1");
+                let mut writer = self.lock(*index);
+                writer.sharing = Sharing::Shared;
+                return Ok(writer);
             }
         }
     }
 
-    /// Adds a queue, or else says whose turn it is to be shared.
-    fn grow_or_share(&self) -> Result<Option<usize>> {
+    /// Adds a queue if there can be more, and counts them.
+    fn grow(&self) -> Result<usize> {
         self.agent.check_alive()?;
-        let mut shares = self.shares.lock();
+        let _one_at_a_time = self.growing.lock();
         let count = self.queues.count();
         if count < self.limit {
             match Queue::new(self.agent) {
-                Ok(queue) => {
-                    self.queues.push(queue);
-                    return Ok(None);
-                }
+                Ok(queue) => _ = self.queues.push(queue),
                 // Other users of the GPU count against its limit too.
                 Err(cause) if count > 0 && cause.code() == Errc::OutOfResources => {
                     log::debug!("sharing an HSA queue, since {cause}");
@@ -72,12 +80,13 @@ impl QueueSet {
                 Err(cause) => return Err(cause),
             }
         }
-        *shares += 1;
-        Ok(Some(*shares % count))
+        Ok(self.queues.count())
     }
 
-    pub fn stop(&self) {
-        self.queues.iter().for_each(|(_, queue)| queue.stop());
+    /// Those in which a kernel may still be running.
+    pub fn running(&self) -> impl Iterator<Item = &Queue> {
+        let queues = self.queues.iter().map(|(_, queue)| queue);
+        queues.filter(|queue| queue.is_running(self.agent))
     }
 
     pub fn destroy(&mut self) {

@@ -50,9 +50,9 @@ impl Rect {
             size: dimensions(plane.width, plane.rows, 1),
             // The runtime refuses host to host, and uses the direction only to pick an engine.
             direction: match (to.home, from.home) {
-                (Home::Device(_), Home::Host | Home::Pinned) => hsaHostToDevice,
-                (Home::Host | Home::Pinned, _) => hsaDeviceToHost,
-                _ => hsaDeviceToDevice,
+                (Home::Device(_), Home::Device(_)) => hsaDeviceToDevice,
+                (Home::Device(_), _) => hsaHostToDevice,
+                _ => hsaDeviceToHost,
             },
         })
     }

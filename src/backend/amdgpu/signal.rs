@@ -12,18 +12,20 @@ use crate::error::Result;
 
 pub struct Signal(hsa_signal_t);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SignalKind {
+    /// The host can only poll it.
+    Polled,
+    /// The host can sleep on it too. Each change by a GPU costs an interrupt.
+    Interrupt,
+}
+
 impl Signal {
-    /// A signal that the host can sleep on. Each change by a GPU costs an interrupt.
-    pub fn with_interrupt(value: i64) -> Result<Self> {
-        Self::new(value, 0)
-    }
-
-    /// A signal that the host only polls.
-    pub fn without_interrupt(value: i64) -> Result<Self> {
-        Self::new(value, HSA_AMD_SIGNAL_AMD_GPU_ONLY.into())
-    }
-
-    fn new(value: i64, attributes: u64) -> Result<Self> {
+    pub fn new(value: i64, kind: SignalKind) -> Result<Self> {
+        let attributes = match kind {
+            SignalKind::Polled => HSA_AMD_SIGNAL_AMD_GPU_ONLY.into(),
+            SignalKind::Interrupt => 0,
+        };
         let consumers = ptr::null();
         // SAFETY: the list of consumers is empty, and the function stores a signal.
         unsafe {

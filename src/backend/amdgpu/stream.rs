@@ -1,28 +1,24 @@
 //! In-order work, made of packets in an HSA queue and of copies, which are outside every queue.
-//!
-//! The barrier bit orders packet after packet. Everything else is ordered by signals, which the
-//! next operation waits for: a copy in its list of dependencies, a kernel in barrier packets.
 
 use std::ptr;
 use std::sync::Arc;
 
 use hsa_sys::hsa_signal_t;
-use parking_lot::MutexGuard;
 use smallvec::SmallVec;
 
 use super::context::AmdContext;
 use super::driver::call;
 use super::fence::AmdFence;
-use super::in_flight::{self, Operation};
+use super::in_flight::{self, Operation, Transfer};
 use super::kernel::AmdKernel;
 use super::mark::Mark;
+use super::order::Order;
 use super::packet::MAX_DEPENDENCIES;
 use super::platform::Platform;
 use super::pool::Allocation;
-use super::queue::Writer;
-use super::queue_set::QueueSet;
 use super::rect::{self, Rect};
 use super::route::{Agents, Route};
+use super::signal::SignalKind;
 use super::stamp::AmdStamp;
 use crate::backend::{Expect, Fence, Home, Launch, Place, Stream};
 use crate::error::Result;
@@ -39,69 +35,6 @@ pub struct AmdStream {
     relay: Option<Allocation>,
     /// Declared last, so that the context closes after the signals above are given back.
     context: Arc<AmdContext>,
-}
-
-/// What the stream's next operation must come after.
-#[derive(Default)]
-struct Order {
-    /// The queue of the latest packet. The stream stays there until that packet is done.
-    queue: usize,
-    last_packet: Option<Mark>,
-    /// Set while the latest operation is a copy, which then also stands for `last_packet`.
-    last_copy: Option<Mark>,
-    /// Points in other streams that no packet or copy waits for yet.
-    awaited: Vec<Mark>,
-}
-
-impl Order {
-    fn forget_finished(&mut self) {
-        self.last_packet.take_if(|mark| mark.is_reached());
-        self.last_copy.take_if(|mark| mark.is_reached());
-        self.awaited.retain(|mark| !mark.is_reached());
-    }
-
-    fn last_operation(&self) -> Option<&Mark> {
-        self.last_copy.as_ref().or(self.last_packet.as_ref())
-    }
-
-    fn lock_queue<'a>(&mut self, queues: &'a QueueSet) -> Result<MutexGuard<'a, Writer>> {
-        if let Some(packet) = &self.last_packet {
-            let writer = queues.lock(self.queue);
-            // Once the packet is done, another stream may have claimed the queue.
-            if !packet.is_reached() {
-                return Ok(writer);
-            }
-        }
-        queues.claim(&mut self.queue)
-    }
-
-    /// Makes the queue wait for all that is not in it. With `awaitable` there is at least one
-    /// packet, and the last has a signal of its own.
-    fn add_barriers(&mut self, writer: &mut Writer, awaitable: bool) -> Result<()> {
-        self.awaited.extend(self.last_copy.take());
-        if self.awaited.is_empty() && !awaitable {
-            return Ok(());
-        }
-        loop {
-            let rest = self.awaited.len().saturating_sub(MAX_DEPENDENCIES);
-            let done = writer.barrier(&self.awaited[rest..], awaitable && rest == 0)?;
-            self.last_packet = Some(done);
-            self.awaited.truncate(rest);
-            if rest == 0 {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Makes the latest operation an awaitable one, and leaves at most `loose` marks in `awaited`.
-    fn make_awaitable(&mut self, queues: &QueueSet, loose: usize) -> Result<()> {
-        self.forget_finished();
-        if self.awaited.len() <= loose && self.last_operation().is_none_or(Mark::is_awaitable) {
-            return Ok(());
-        }
-        let mut writer = self.lock_queue(queues)?;
-        self.add_barriers(&mut writer, true)
-    }
 }
 
 impl AmdStream {
@@ -162,15 +95,13 @@ impl AmdStream {
     ) -> Result<()> {
         let (order, owner) = (&mut self.order, self.context.agent);
         owner.check_alive()?;
-        agents.source.check_alive()?;
-        order.make_awaitable(&self.context.queues, MAX_DEPENDENCIES - 1)?;
-        let after = order.awaited.iter().chain(order.last_operation());
-        let after: SmallVec<_> = after.cloned().collect();
+        agents.gpu.check_alive()?;
+        let after = order.dependencies(&self.context.queues)?;
         let signals: SmallVec<[hsa_signal_t; MAX_DEPENDENCIES]> = after
             .iter()
             .map(|mark: &Mark| mark.signal().handle())
             .collect();
-        let done = Mark::awaitable(agents.source)?;
+        let done = Mark::new(agents.gpu, SignalKind::Interrupt)?;
         // ROCr refuses a pointer to no signals, whatever its header says.
         let waits = signals.first().map_or(ptr::null(), |_| signals.as_ptr());
         let (count, completion) = (signals.len() as u32, done.signal().handle());
@@ -180,9 +111,9 @@ impl AmdStream {
             match rect {
                 None => call!(hsa_amd_memory_async_copy(
                     to.as_ptr(),
-                    agents.destination.handle,
+                    agents.destination,
                     from.as_ptr(),
-                    agents.source.handle,
+                    agents.source,
                     to.len(),
                     count,
                     waits,
@@ -194,7 +125,7 @@ impl AmdStream {
                     &rect.from.grid,
                     &rect.from.offset,
                     &rect.size,
-                    agents.source.handle,
+                    agents.gpu.handle,
                     rect.direction,
                     count,
                     waits,
@@ -202,11 +133,13 @@ impl AmdStream {
                 )),
             }
         }?;
-        order.awaited.clear();
-        order.last_copy = Some(done.clone());
+        order.add_copy(done.clone());
         in_flight::add(Operation {
             owner,
-            sides: Some([to, from]),
+            copy: Some(Transfer {
+                sides: [to, from],
+                engine: agents.engine(to.len(), rect),
+            }),
             after,
             done,
         });
@@ -225,11 +158,16 @@ impl AmdStream {
 impl Stream for AmdStream {
     fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         let kernel = AmdKernel::of(launch.kernel);
-        let order = &mut self.order;
-        order.forget_finished();
-        let mut writer = order.lock_queue(&self.context.queues)?;
-        order.add_barriers(&mut writer, false)?;
+        let (order, context) = (&mut self.order, &*self.context);
+        let mut writer = order.lock_queue(&context.queues)?;
+        let limits = &context.agent.scratch;
+        let turn = (kernel.large_scratch(limits, launch.grid))
+            .map(|need| (context.scratch).turn(limits, order.queue, need, &mut order.awaited));
+        order.add_barriers(&mut writer)?;
         order.last_packet = Some(writer.dispatch(kernel, launch)?);
+        if let Some(turn) = turn {
+            turn.end(order.close(&mut writer, SignalKind::Interrupt)?);
+        }
         Ok(())
     }
 
@@ -253,8 +191,7 @@ impl Stream for AmdStream {
     }
 
     fn signal(&mut self, fence: &Arc<dyn Fence>, _: Expect) -> Result<()> {
-        self.order.make_awaitable(&self.context.queues, 0)?;
-        AmdFence::of(fence).arm(self.order.last_operation().cloned());
+        AmdFence::of(fence).arm(self.order.sole_mark(&self.context.queues)?);
         Ok(())
     }
 
@@ -268,17 +205,14 @@ impl Stream for AmdStream {
 
     fn stamp(&mut self) -> Result<Box<dyn Stamp>> {
         let (order, context) = (&mut self.order, self.context.clone());
-        order.forget_finished();
         let mut writer = order.lock_queue(&self.context.queues)?;
-        order.add_barriers(&mut writer, true)?;
-        let mark = order.last_packet.clone().expect("a barrier was added");
+        let mark = order.close(&mut writer, SignalKind::Interrupt)?;
         Ok(Box::new(AmdStamp { mark, context }))
     }
 
     fn is_idle(&mut self) -> Result<bool> {
         self.order.forget_finished();
-        let order = &self.order;
-        for mark in order.last_operation().into_iter().chain(&order.awaited) {
+        for mark in self.order.marks() {
             if !self.context.poll(mark)? {
                 return Ok(false);
             }

@@ -44,6 +44,14 @@ pub fn register(s: &mut Suite) {
     .once()
     .env("HSA_XNACK", "1");
 
+    s.test("version_6_runs_on_rocm_6_0_unless_it_is_generic", |d| {
+        check_works(d, &variant("gfx90a"));
+        check_refused(d, &variant("gfx9-generic.v6"));
+    })
+    .on(HSA)
+    .once()
+    .env("STAND_IN_HSA_ROCM", "6.0");
+
     s.test("a_bundle_gives_each_gpu_its_member", |d| {
         let members = [
             ("gfx942", "gfx942.v6"),

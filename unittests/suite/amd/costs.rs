@@ -74,7 +74,8 @@ fn measure(d: Device) -> Costs {
             launch_after_an_event_wait: joined,
         }
     };
-    // The first round fills the pools of signals and kernargs.
+    // The first rounds fill the pools of signals and kernargs.
+    round();
     round();
     round()
 }
@@ -102,9 +103,9 @@ pub fn register(s: &mut Suite) {
         assert_eq!(ours.chain_of_launches.packets, CHAIN, "{figures}");
         assert_eq!(ours.launch_on_an_idle_queue.packets, 1, "{figures}");
         assert!(ours.wait_that_sleeps.packets <= 1, "{figures}");
-        // One packet marks the event, one waits for it, and one is the launch.
+        // One packet waits for the event, and one is the launch.
         let joined = ours.event.packets + ours.launch_after_an_event_wait.packets;
-        assert!(joined <= 3, "{figures}");
+        assert!(joined <= 2, "{figures}");
 
         let chain = |costs: &Costs| costs.chain_of_launches.calls + costs.wait_that_sleeps.calls;
         assert!(2 * chain(&ours) <= chain(&llvm), "{figures}");

@@ -5,7 +5,8 @@ use unittests::prelude::*;
 
 use super::HSA;
 use super::controls::{next_copy_fails, next_kernel_fails_with, next_kernel_faults_at, pause};
-use crate::support::{Basic, word};
+use super::stand_in::client::{self, Client};
+use crate::support::{Basic, load_empty_library, word};
 
 const ADDRESS: u64 = 0x7654_3210_f000;
 
@@ -113,6 +114,51 @@ pub fn register(s: &mut Suite) {
         basic.store(&failing, &d.place(0xbad0), 1);
         let error = running.try_sync().refused(OL_ERRC_BACKEND_FAILURE);
         error.mentions("0xbad0");
+    })
+    .on(HSA)
+    .own_process();
+    s.test("traps_on_several_queues_at_once", |d| {
+        let (program, queues) = (d.program("trap"), [(); 3].map(|()| d.queue()));
+        pause(true);
+        for queue in &queues {
+            d.launch(queue, program.kernel("trap"), Grid::ONE, &[]);
+        }
+        pause(false);
+        for queue in &queues {
+            queue.try_sync().refused(OL_ERRC_BACKEND_FAILURE);
+        }
+        // The runtime's thread takes the later reports meanwhile.
+        (0..10).for_each(|_| crate::support::linger());
+    })
+    .on(HSA)
+    .own_process();
+    whose_fault(s);
+}
+
+/// The runtime tells all of its clients of a page fault, and aborts unless one takes it.
+fn whose_fault(s: &mut Suite) {
+    const HIP: &str = "libamdhip64.so.6";
+    let mut foreign = |name: &str, prepare: fn()| {
+        s.test(
+            format!("another_clients_fault_{name}_is_left_to_it"),
+            move |d| {
+                Basic::on(d).check();
+                prepare();
+                let other = Client::new(None);
+                client::wait(other.send(other.store(0xbad0 as _)));
+            },
+        )
+        .on(HSA)
+        .once()
+        .check_ending(|ended| assert!(ended.stderr.contains("so ROCr aborts"), "{ended}"));
+    };
+    foreign("after_the_shutdown", || ok!(olShutDown()));
+    foreign("beside_an_idle_device", || load_empty_library(HIP));
+    s.test("our_own_fault_is_an_error_beside_another_client", |d| {
+        load_empty_library(HIP);
+        let (basic, queue) = (Basic::on(d), d.queue());
+        basic.store(&queue, &d.place(0xbad0), 1);
+        queue.try_sync().refused(OL_ERRC_BACKEND_FAILURE);
     })
     .on(HSA)
     .own_process();

@@ -2,8 +2,8 @@
 
 use unittests::prelude::*;
 
-use super::HSA;
 use super::controls::{only_dispatch, record, skip_kernels};
+use super::{EVERY_RELEASE, HSA};
 
 const LOCAL_MEMORY: usize = 64 << 10;
 /// What the kernel `both_kinds_of_local` has of its own.
@@ -22,6 +22,17 @@ pub fn register(s: &mut Suite) {
     })
     .on(HSA);
 
+    s.test("a_grid_may_have_more_than_65535_items_in_y", |d| {
+        let program = d.program("amd");
+        let grid = Grid::cube([1, 4096, 1], [1, 16, 1]);
+        d.launch(None, program.kernel("no_arguments"), grid, &[]);
+        assert_eq!(
+            program.global("seen").place(d).read::<u32>(6),
+            [1, 4096, 1, 1, 16, 1]
+        );
+    })
+    .on(EVERY_RELEASE);
+
     s.test("the_largest_grid_on_each_axis_is_sent_whole", |d| {
         skip_kernels(true);
         let program = d.program("amd");
@@ -33,7 +44,7 @@ pub fn register(s: &mut Suite) {
             assert_eq!(items, along(u32::MAX));
         }
     })
-    .on(HSA)
+    .on(EVERY_RELEASE)
     .own_process();
 
     s.test("static_and_dynamic_local_memory_add_up_to_the_limit", |d| {

@@ -4,6 +4,7 @@ mod against_llvm;
 mod code_objects;
 mod controls;
 mod costs;
+mod engines;
 mod failures;
 mod faults;
 mod launches;
@@ -11,12 +12,14 @@ mod memory;
 mod occupancy;
 mod queues;
 mod rocr;
+mod stacks;
 mod stand_in;
 mod vendors;
 
 use unittests::prelude::*;
 
 const HSA: &[Rig] = &[Rig::Hsa];
+const EVERY_RELEASE: &[Rig] = &[Rig::Hsa, Rig::Rocm7];
 
 pub fn register(s: &mut Suite) {
     stand_in::register(s);
@@ -25,6 +28,8 @@ pub fn register(s: &mut Suite) {
     launches::register(s);
     memory::register(s);
     queues::register(s);
+    stacks::register(s);
+    engines::register(s);
     costs::register(s);
     faults::register(s);
     failures::register(s);

@@ -34,6 +34,21 @@ pub fn register(s: &mut Suite) {
         .on(HSA);
     }
 
+    s.test("a_group_on_gfx1250_has_one_compute_unit", |d| {
+        let image = std::fs::read(paths::built("images/registers.gfx1250.hsaco")).unwrap();
+        let program = d.try_load(&image).unwrap();
+        let kernel = program.kernel("registers_76");
+        // Clang gives it 12 waves a SIMD.
+        assert_eq!(
+            [0, 60_000].map(|local| best_size(d, kernel, local)),
+            [768, 1024]
+        );
+    })
+    .on(HSA)
+    .once()
+    .env("ROCR_VISIBLE_DEVICES", "1")
+    .env("STAND_IN_HSA_RADEON", "gfx1250");
+
     s.test("a_required_shape_is_the_only_one_launched", |d| {
         let image = format!("images/registers.{}.one_shape.hsaco", processor(d));
         let image = std::fs::read(paths::built(image)).expect("run `make images`");

@@ -12,19 +12,69 @@ use crate::support::{Basic, linger, mixed, read_word, word};
 /// More launches than an HSA queue has slots or kernargs for.
 const OVERFILL: u64 = 10_000;
 
+const LIMIT: &str = "LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES";
+
 pub fn register(s: &mut Suite) {
     s.group("amd::queues");
     for count in [1, 5, 6, 23] {
         let name = format!("a_wait_for_{count}_events_takes_packets_of_five");
         s.test(name, move |d| wait_for_many(d, count))
             .on(HSA)
-            .own_process();
+            .env(LIMIT, "24");
     }
+    s.test("a_burst_of_busy_queues_takes_four_hsa_queues", |d| {
+        assert_eq!(hsa_queues_for(d, 40), 4);
+        assert_eq!(driver::HSA.live("queue"), 4);
+    })
+    .on(HSA)
+    .own_process();
+    s.test("running_kernels_hold_up_no_queue_that_shares_theirs", |d| {
+        let (basic, state) = (Basic::on(d), word(d, OL_ALLOC_TYPE_DEVICE));
+        let (flag, out) = (word(d, OL_ALLOC_TYPE_HOST), word(d, OL_ALLOC_TYPE_DEVICE));
+        let (waiting, last) = ([(); 6].map(|()| d.queue()), d.queue());
+        let store_when = basic.program.kernel("store_when");
+        for queue in &waiting {
+            d.launch(
+                queue,
+                store_when,
+                Grid::ONE,
+                args![flag.ptr(), out.ptr(), 7u64],
+            );
+        }
+        std::thread::scope(|scope| {
+            // Nor does a thread that sleeps on one of them.
+            for queue in &waiting {
+                scope.spawn(|| queue.sync());
+            }
+            linger();
+            // These go round the ring of arguments, past those of a waiting kernel.
+            (1..=OVERFILL).for_each(|value| basic.mix(&last, &state, value));
+            basic.store(&last, &flag, 1);
+        });
+        assert_eq!(
+            (read_word(&out), read_word(&state)),
+            (7, mixed(1..=OVERFILL))
+        );
+    })
+    .on(HSA)
+    .once()
+    .own_process();
+    s.test("each_packet_in_flight_has_a_signal_of_its_own", |d| {
+        let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));
+        pause(true);
+        let packets = record(|| (1..=100).for_each(|value| basic.mix(&queue, &state, value)));
+        pause(false);
+        queue.sync();
+        let signals = BTreeSet::from_iter(packets.iter().map(Packet::completion_signal));
+        assert_eq!(signals.len(), 100);
+    })
+    .on(HSA)
+    .own_process();
     s.test("busy_queues_below_the_limit_share_nothing", |d| {
         assert_eq!(hsa_queues_for(d, 12), 12);
     })
     .on(HSA)
-    .env("STAND_IN_HSA_QUEUES", "12");
+    .env(LIMIT, "12");
     s.test("busy_queues_past_the_limit_share", |d| {
         assert_eq!(hsa_queues_for(d, 12), 3);
     })
@@ -145,7 +195,10 @@ fn hsa_queues_for(d: Device, count: usize) -> usize {
         queue.sync();
         assert_eq!(read_word(state), mixed(1..=3));
     }
-    assert_eq!(packets.len(), 3 * count);
+    assert_eq!(
+        packets.iter().filter_map(Packet::dispatch).count(),
+        3 * count
+    );
     BTreeSet::from_iter(packets.iter().map(|packet| packet.queue)).len()
 }
 
@@ -173,8 +226,7 @@ fn wait_for_many(d: Device, count: usize) {
     let barriers = Vec::from_iter(join.iter().map_while(Packet::dependencies));
     assert_eq!(barriers.len(), count.div_ceil(5));
     assert_eq!(join.len(), barriers.len() + count);
-    let markers = forks.iter().filter(|packet| packet.dispatch().is_none());
-    let fired = BTreeSet::from_iter(markers.map(Packet::completion_signal));
+    let fired = BTreeSet::from_iter(forks.iter().map(Packet::completion_signal));
     assert_eq!(fired.len(), count);
     assert_eq!(BTreeSet::from_iter(barriers.concat()), fired);
 }

@@ -176,7 +176,7 @@ fn platforms(s: &mut Suite) {
         let expected: &[_] = match rig() {
             Rig::Cpu => &[OL_PLATFORM_BACKEND_UNKNOWN],
             Rig::Cuda | Rig::Cuda11 | Rig::LlvmCuda => &[cuda],
-            Rig::Hsa | Rig::LlvmHsa => &[amd],
+            Rig::Hsa | Rig::Rocm7 | Rig::LlvmHsa => &[amd],
             Rig::Gpu => &[amd, cuda],
             Rig::Mixed => &[amd, cuda, OL_PLATFORM_BACKEND_UNKNOWN],
         };

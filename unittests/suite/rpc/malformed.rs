@@ -47,6 +47,11 @@ pub fn register(s: &mut Suite) {
     })
     .on(&[Rig::Hsa])
     .own_process();
+    s.test("the_doorbell_is_off_without_pcie_atomics", |d| {
+        assert_eq!(Client::new(d, "rpc_doorbell").open_calls(), None);
+    })
+    .on(&[Rig::Rocm7])
+    .own_process();
 
     s.test("closing_standard_output_leaves_it_open", |d| {
         let c = Client::new(d, "rpc");

@@ -29,7 +29,7 @@ const TYPES: &[&str] = &[
     "hsa_(packet_type|packet_header|fence_scope)_t",
     "hsa_(agent_feature|device_type|dim3|machine_model|queue_feature|queue_type|symbol_kind)_t",
     "hsa_amd_(agent_info|segment|memory_fault_reason|signal_attribute)_t",
-    "hsa_amd_memory_pool_(access|global_flag)_t",
+    "hsa_amd_memory_pool_(access|global_flag|link_info)_t",
 ];
 
 const HEADER: &str = "#include <hsa/hsa_ext_amd.h>\n#include <hsa/amd_hsa_signal.h>\n";

@@ -79,7 +79,26 @@ impl Route {
     }
 }
 
+/// What performs a copy on a GPU.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CopyEngine {
+    Upload(Agent),
+    Download(Agent),
+    BlitKernel(Agent),
+}
+
+impl CopyEngine {
+    pub fn between(to: Agent, from: Agent, size: usize) -> Self {
+        match from.is_gpu() {
+            false => Self::Upload(to),
+            true if to == from && size >= 1 << 20 => Self::BlitKernel(from),
+            true => Self::Download(from),
+        }
+    }
+}
+
 pub struct Transfer {
+    pub engine: CopyEngine,
     pub route: Route,
     pub links: Links,
     /// A test has asked that it fail.
@@ -87,7 +106,13 @@ pub struct Transfer {
 }
 
 impl Runtime {
-    pub fn submit_copy(&mut self, route: Route, waits: Vec<Signal>, completion: Signal) {
+    pub fn submit_copy(
+        &mut self,
+        engine: CopyEngine,
+        route: Route,
+        waits: Vec<Signal>,
+        completion: Signal,
+    ) {
         let links = Links::new(&mut self.signals, waits, Some(completion));
         // A real copy engine takes its work in order.
         if self.signals.has_consumers(completion)
@@ -97,6 +122,7 @@ impl Runtime {
         }
         let fails = std::mem::take(&mut self.engine.fail_next_copy);
         self.copies.push_back(Transfer {
+            engine,
             route,
             links,
             fails,

@@ -14,9 +14,6 @@ use crate::memory::{Memory, Span};
 use crate::runtime::Runtime;
 use crate::topology::{Agent, KERNARG, LOCAL_MEMORY, MAX_GROUP_SIZE};
 
-/// The most scratch memory that a wave can address, less a granule.
-const SCRATCH_PER_WAVE: u64 = (8 << 20) - 1024;
-
 pub struct Dispatch {
     pub kernel: Arc<Kernel>,
     groups: [u32; 3],
@@ -24,6 +21,8 @@ pub struct Dispatch {
     /// As they were when the doorbell rang.
     pub kernargs: Vec<u8>,
     source: Option<Span>,
+    /// What it takes of the GPU's pool of scratch memory.
+    pub scratch: u64,
     /// The error that the hardware gives in place of running it.
     pub refusal: Option<hsa_status_t>,
 }
@@ -33,15 +32,24 @@ impl Dispatch {
         let kernel = runtime.loader.kernel(packet.kernel_object, gpu);
         let (groups, group_size) = geometry(packet, &kernel);
         let source = kernarg_span(&runtime.memory, gpu, packet, &kernel);
-        let scratch = u64::from(packet.private_segment_size);
-        let too_large = packet.group_segment_size > LOCAL_MEMORY
-            || scratch * u64::from(kernel.facts.wavefront_size) > SCRATCH_PER_WAVE;
+        let (per_item, lanes) = (
+            packet.private_segment_size.into(),
+            kernel.facts.wavefront_size,
+        );
+        let too_large =
+            packet.group_segment_size > LOCAL_MEMORY || !gpu.allows_scratch(per_item, lanes);
+        let per_group = group_size.iter().product::<u32>().div_ceil(lanes);
+        let waves = groups.into_iter().fold(per_group, u32::saturating_mul);
+        let waves = waves.min(32 * gpu.model().compute_units);
+        // ROCr runs fewer waves of a kernel that is too large by itself.
+        let scratch = (per_item * u64::from(lanes * waves)).min(gpu.scratch_pool());
         let dispatch = Self {
             kernel,
             groups,
             group_size,
             kernargs: source.as_ref().map(Span::read).unwrap_or_default(),
             source,
+            scratch,
             refusal: too_large.then_some(HSA_STATUS_ERROR_INVALID_ALLOCATION),
         };
         dispatch.check_segments(packet);

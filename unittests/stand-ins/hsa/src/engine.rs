@@ -6,6 +6,7 @@ use std::time::Duration;
 use hsa_sys::*;
 use parking_lot::{Condvar, MutexGuard};
 use stand_in_common::grid::Fault;
+use stand_in_common::stop;
 
 use crate::caches::Origin;
 use crate::copy::Transfer;
@@ -15,6 +16,7 @@ use crate::packet::{Header, Packet};
 use crate::profiling;
 use crate::queue::QueueId;
 use crate::runtime::{self, Guard, Runtime};
+use crate::topology::SETTINGS;
 
 const MAX_THREADS: usize = 256;
 /// A copy may pass this many earlier ones.
@@ -112,6 +114,12 @@ impl Runtime {
         self.caches.acquire(queue.gpu, &mut queue.debts, header);
         (self.caches).check_acquired(queue.gpu, &queue.debts, header, dispatch);
         queue.in_flight += 1;
+        queue.scratch = queue.scratch.max(dispatch.scratch);
+        let gpu = queue.gpu;
+        let siblings = self.queues.values().filter(|queue| queue.gpu == gpu);
+        if siblings.map(|queue| queue.scratch).sum::<u64>() > gpu.scratch_pool() {
+            self.report_queue_error(id, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+        }
         self.engine.ready.push(Job::Kernel(id, packet));
         true
     }
@@ -119,6 +127,9 @@ impl Runtime {
     fn start_copies(&mut self) {
         let mut index = 0;
         while index < self.copies.len().min(COPY_WINDOW) {
+            let engine = self.copies[index].engine;
+            let is_next = !SETTINGS.copies_in_order
+                || self.copies.range(..index).all(|copy| copy.engine != engine);
             let waits = &mut self.copies[index].links.waits;
             waits.retain(|&signal| {
                 let seen = self.signals.consume(signal);
@@ -128,7 +139,7 @@ impl Runtime {
                 }
                 !seen
             });
-            match waits.is_empty() {
+            match waits.is_empty() && is_next {
                 true => (self.engine.ready).extend(self.copies.remove(index).map(Job::Copy)),
                 false => index += 1,
             }
@@ -147,6 +158,9 @@ impl Runtime {
     fn finish_kernel(&mut self, id: QueueId, packet: &Packet, completed: bool) {
         let queue = self.queues.get_mut(&id).expect("a queue outlives its work");
         queue.in_flight -= 1;
+        if queue.in_flight == 0 {
+            queue.scratch = 0;
+        }
         if completed {
             let (header, kernel) = (packet.header(), packet.dispatch.as_ref());
             let origin = (self.caches).release(queue.gpu, &mut queue.debts, header, kernel);
@@ -160,6 +174,9 @@ impl Runtime {
     fn complete(&mut self, links: &Links, origin: Origin, change: fn(i64) -> i64) {
         links.release(&mut self.signals);
         if let Some(signal) = links.completion {
+            if !SETTINGS.pcie_atomics && signal.value() != 1 {
+                stop!("without PCIe atomics, {signal} must be 1 when work completes");
+            }
             self.signals.update(signal, origin, change);
             self.wake_handlers();
         }

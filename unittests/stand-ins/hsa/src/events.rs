@@ -3,18 +3,21 @@
 
 use std::collections::VecDeque;
 use std::ffi::c_void;
+use std::time::Duration;
 
 use hsa_sys::*;
 use parking_lot::{Condvar, MutexGuard};
 use stand_in_common::stop;
 
 use crate::engine::SETTLED;
-use crate::queue::QueueId;
+use crate::queue::{Queue, QueueId};
 use crate::runtime::{self, Guard, Runtime};
 use crate::signal::{Condition, Signal};
 use crate::topology::Agent;
 
 const THREAD_NAME: &str = "hsa events";
+/// After a fault the thread rests, so that the client acts on one before it hears of the next.
+const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(20);
 
 pub static DUE: Condvar = Condvar::new();
 
@@ -127,6 +130,7 @@ fn serve() {
             deliver(&mut runtime, event);
             runtime.events.posted.pop_front();
             SETTLED.notify_all();
+            MutexGuard::unlocked(&mut runtime, || std::thread::sleep(PAUSE_AFTER_FAULT));
         } else if let Some((handler, value)) = runtime.take_due_handler() {
             let Callback { function, data } = handler.callback;
             // SAFETY: the client registered this function for this data.
@@ -140,8 +144,14 @@ fn serve() {
 }
 
 fn deliver(runtime: &mut Guard, event: Event) {
+    // A fault is reported once the queues that it halts are off the GPU.
+    let is_leaving = |queue: &Queue| queue.is_halted() && queue.in_flight > 0;
+    SETTLED.wait_while(runtime, |runtime| runtime.queues.values().any(is_leaving));
     match event {
         Event::QueueError(queue, status, Callback { function, data }) => {
+            if runtime.queue(queue).is_inactive {
+                stop!("a queue was inactivated with a fault on its way, so ROCr's handler crashes");
+            }
             // SAFETY: the client gave this function and data for the queue, which cannot be
             // destroyed while the event is posted.
             MutexGuard::unlocked(runtime, || unsafe {

@@ -15,7 +15,7 @@ use stand_in_common::{grid, images, stop};
 
 use crate::Outcome;
 use crate::memory::Memory;
-use crate::topology::Agent;
+use crate::topology::{Agent, Rocm, SETTINGS};
 
 const CONSTRUCTORS: &str = "amdgcn.device.init";
 
@@ -131,6 +131,9 @@ impl Loader {
         }
         let object = CodeObject::parse(self.source(source));
         let object = object.map_err(|_| HSA_STATUS_ERROR_INVALID_CODE_OBJECT)?;
+        if object.version > 5 && SETTINGS.rocm == Rocm::V6_0 {
+            return Err(HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
+        }
         let isas = Vec::from_iter(gpu.isas().flat_map(|isa| Target::parse(&isa.name())));
         if !object.target.runs_on(&isas) {
             return Err(HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
@@ -174,7 +177,9 @@ impl Loader {
 }
 
 fn cpu_build(object: &CodeObject) -> Image {
-    let mut found = images::search(|file| *file == *object.bytes);
+    // A client may change the code object's version, which lies before this byte.
+    const IDENT_SIZE: usize = 16;
+    let mut found = images::search(|file| file.get(IDENT_SIZE..) == object.bytes.get(IDENT_SIZE..));
     if found.is_empty() {
         // The library compiles bitcode by itself, which gives other bytes but the same kernels.
         let names =

@@ -35,6 +35,10 @@ pub struct Queue {
     pub barrier: Option<Packet>,
     /// Dispatches that have left their slots and not completed.
     pub in_flight: usize,
+    /// The scratch memory that those hold.
+    pub scratch: u64,
+    /// ROCr has freed the record that its error handler uses.
+    pub is_inactive: bool,
     /// Once set, no packet of this queue starts or completes.
     pub halted: Arc<AtomicBool>,
     pub debts: Debts,
@@ -128,6 +132,8 @@ impl Runtime {
             waiting: VecDeque::new(),
             barrier: None,
             in_flight: 0,
+            scratch: 0,
+            is_inactive: false,
             halted: Arc::default(),
             debts: Debts::default(),
             is_profiled: false,

@@ -1,6 +1,7 @@
 //! The machine: two CPU sockets, two GPUs and a neural processor, with their memory pools.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use hsa_sys::*;
@@ -17,8 +18,35 @@ const FINE: u32 = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
 pub const COARSE: u32 = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
 const EXTENDED: u32 = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED;
 
+/// The releases whose differences the stand-in knows.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Rocm {
+    V6_0,
+    V6_3,
+    V7_0,
+    V7_1,
+}
+
+impl FromStr for Rocm {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text {
+            "6.0" => Self::V6_0,
+            "6.3" => Self::V6_3,
+            "7.0" => Self::V7_0,
+            "7.1" => Self::V7_1,
+            _ => return Err("it must be 6.0, 6.3, 7.0 or 7.1"),
+        })
+    }
+}
+
 /// What a test may change about the machine.
 pub struct Settings {
+    pub rocm: Rocm,
+    pub pcie_atomics: bool,
+    pub copies_in_order: bool,
+    radeon: String,
     pub device_memory: usize,
     pub queues_max: u32,
     pub peers: bool,
@@ -28,6 +56,10 @@ pub struct Settings {
 }
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
+    rocm: setting("STAND_IN_HSA_ROCM").unwrap_or(Rocm::V6_3),
+    pcie_atomics: !flag("STAND_IN_HSA_NO_ATOMICS"),
+    copies_in_order: flag("STAND_IN_HSA_COPIES_IN_ORDER"),
+    radeon: setting("STAND_IN_HSA_RADEON").unwrap_or("gfx1100".into()),
     device_memory: setting("STAND_IN_HSA_MEMORY").unwrap_or(16 << 30),
     queues_max: setting("STAND_IN_HSA_QUEUES").unwrap_or(128),
     peers: !flag("STAND_IN_HSA_NO_PEERS"),
@@ -58,35 +90,40 @@ const CPU: Model = Model {
 };
 
 /// In the order in which ROCr lists agents.
-static MODELS: [Model; 5] = [
-    CPU,
-    CPU,
-    Model {
-        kind: HSA_DEVICE_TYPE_GPU,
-        name: "gfx90a",
-        product: "Stand-in Instinct",
-        uuid: "GPU-00000000000a090a",
-        wavefront_size: 64,
-        compute_units: 8,
-        generic_isa: "gfx9-generic",
-    },
-    Model {
-        kind: HSA_DEVICE_TYPE_GPU,
-        name: "gfx1100",
-        product: "Stand-in Radeon",
-        uuid: "GPU-00000000000b1100",
-        wavefront_size: 32,
-        compute_units: 6,
-        generic_isa: "gfx11-generic",
-    },
-    Model {
-        kind: HSA_DEVICE_TYPE_AIE,
-        name: "aie2",
-        product: "Stand-in neural processor",
-        uuid: "AIE-XX",
-        ..CPU
-    },
-];
+static MODELS: LazyLock<[Model; 5]> = LazyLock::new(|| {
+    [
+        CPU,
+        CPU,
+        Model {
+            kind: HSA_DEVICE_TYPE_GPU,
+            name: "gfx90a",
+            product: "Stand-in Instinct",
+            uuid: "GPU-00000000000a090a",
+            wavefront_size: 64,
+            compute_units: 8,
+            generic_isa: "gfx9-generic",
+        },
+        Model {
+            kind: HSA_DEVICE_TYPE_GPU,
+            name: &SETTINGS.radeon,
+            product: "Stand-in Radeon",
+            uuid: "GPU-00000000000b1100",
+            wavefront_size: 32,
+            compute_units: 6,
+            generic_isa: match SETTINGS.radeon.starts_with("gfx12") {
+                true => "gfx12-generic",
+                false => "gfx11-generic",
+            },
+        },
+        Model {
+            kind: HSA_DEVICE_TYPE_AIE,
+            name: "aie2",
+            product: "Stand-in neural processor",
+            uuid: "AIE-XX",
+            ..CPU
+        },
+    ]
+});
 
 const AGENT_HANDLES: u64 = 0xA6E0_0000;
 const POOL_HANDLES: u64 = 0x9001_0000;
@@ -172,7 +209,22 @@ impl Agent {
             agent: self,
             generic,
         });
-        both.into_iter().filter(move |_| self.is_gpu())
+        let is_listed = |isa: &Isa| !isa.generic || SETTINGS.rocm > Rocm::V6_0;
+        both.into_iter()
+            .filter(move |isa| self.is_gpu() && is_listed(isa))
+    }
+
+    pub fn scratch_pool(self) -> u64 {
+        (u64::from(self.model().compute_units) << 29).min(4 << 30)
+    }
+
+    /// Whether a work-item may have this much scratch, in waves of `lanes`.
+    pub fn allows_scratch(self, per_item: u64, lanes: u32) -> bool {
+        let limit = |is_wide| if is_wide { 67_106_816 } else { 8_387_584 };
+        let (model, is_gfx12) = (self.model(), self.model().name.starts_with("gfx12"));
+        let in_rocr = limit(is_gfx12 && SETTINGS.rocm >= Rocm::V7_1);
+        per_item * u64::from(lanes) <= limit(is_gfx12)
+            && per_item * u64::from(model.wavefront_size) <= in_rocr
     }
 }
 

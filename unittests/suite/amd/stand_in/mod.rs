@@ -1,7 +1,7 @@
 //! The stand-in itself, called directly. The other tests are worth what it catches.
 
 mod behaviour;
-mod client;
+pub mod client;
 mod mistakes;
 
 pub fn register(s: &mut unittests::Suite) {

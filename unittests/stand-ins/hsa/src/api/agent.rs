@@ -6,7 +6,9 @@ use hsa_sys::*;
 use stand_in_common::memory::page_size;
 
 use super::{Out, Visitor, call, visit_all};
-use crate::topology::{Agent, COARSE, Isa, MAX_GROUP_SIZE, Pool, QUEUE_SIZES, SETTINGS, TICK_RATE};
+use crate::topology::{
+    Agent, COARSE, Isa, MAX_GROUP_SIZE, Pool, QUEUE_SIZES, Rocm, SETTINGS, TICK_RATE,
+};
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hsa_iterate_agents(
@@ -45,6 +47,9 @@ extern "C" fn hsa_agent_get_info(agent: hsa_agent_t, attribute: u32, value: Out)
             HSA_AGENT_INFO_WORKGROUP_MAX_SIZE => value.put_as(on_gpu(MAX_GROUP_SIZE.into())),
             HSA_AGENT_INFO_WORKGROUP_MAX_DIM => value.put_as([MAX_GROUP_SIZE; 3]),
             HSA_AGENT_INFO_GRID_MAX_SIZE => value.put_as(on_gpu(u32::MAX)),
+            HSA_AGENT_INFO_GRID_MAX_DIM if SETTINGS.rocm >= Rocm::V7_0 => {
+                value.put_as([i32::MAX as u32, 65_535, 65_535].map(on_gpu))
+            }
             HSA_AGENT_INFO_GRID_MAX_DIM => value.put_as([on_gpu(u32::MAX); 3]),
             HSA_AGENT_INFO_FBARRIER_MAX_SIZE => value.put_as(on_gpu(32)),
             HSA_AGENT_INFO_QUEUES_MAX => value.put_as(on_gpu(SETTINGS.queues_max)),
@@ -57,6 +62,8 @@ extern "C" fn hsa_agent_get_info(agent: hsa_agent_t, attribute: u32, value: Out)
             }
             HSA_AMD_AGENT_INFO_CACHELINE_SIZE => value.put_as(64u32),
             HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT => value.put_as(model.compute_units),
+            HSA_AMD_AGENT_INFO_NUM_XCC => value.put_as(on_gpu(1)),
+            HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU if model.name == "gfx1250" => value.put_as(64u32),
             HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => value.put_as(on_gpu(32)),
             HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU => value.put_as(model.wavefront_size / 16),
             HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY => value.put_as(1700u32),
@@ -153,6 +160,14 @@ extern "C" fn hsa_amd_agent_memory_pool_get_info(
         let access = Pool::from_handle(pool).access(Agent::from_handle(agent));
         match attribute {
             HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS => value.put_as(access),
+            HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS => value.put_as(1u32),
+            HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO => {
+                value.put_as(hsa_amd_memory_pool_link_info_t {
+                    atomic_support_32bit: SETTINGS.pcie_atomics,
+                    atomic_support_64bit: SETTINGS.pcie_atomics,
+                    ..Default::default()
+                })
+            }
             _ => Err(HSA_STATUS_ERROR_INVALID_ARGUMENT),
         }
     })

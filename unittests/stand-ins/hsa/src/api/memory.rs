@@ -7,7 +7,7 @@ use stand_in_common::memory::as_device;
 use stand_in_common::stop;
 
 use super::{Out, call, list};
-use crate::copy::Route;
+use crate::copy::{CopyEngine, Route};
 use crate::memory::{Kind, Region};
 use crate::topology::{Agent, Pool};
 
@@ -184,8 +184,14 @@ unsafe extern "C" fn hsa_amd_memory_async_copy(
             return Ok(());
         }
         let route = Route::new(&runtime.memory, to, from, size);
-        route.check_reach([to_agent, from_agent].map(Agent::from_handle));
-        runtime.submit_copy(route, waits, completion);
+        let [to, from] = [to_agent, from_agent].map(Agent::from_handle);
+        route.check_reach([to, from]);
+        runtime.submit_copy(
+            CopyEngine::between(to, from, size),
+            route,
+            waits,
+            completion,
+        );
         Ok(())
     })
 }

@@ -41,6 +41,7 @@ fn inactivate(runtime: &mut Guard, queue: QueueId) {
 #[unsafe(no_mangle)]
 extern "C" fn hsa_queue_inactivate(queue: QueueId) -> hsa_status_t {
     call("hsa_queue_inactivate", |mut runtime| {
+        runtime.queue(queue).is_inactive = true;
         inactivate(&mut runtime, queue);
         Ok(())
     })

@@ -4,7 +4,7 @@ use hsa_sys::*;
 use stand_in_common::stop;
 
 use super::{call, list};
-use crate::copy::{Route, Rows};
+use crate::copy::{CopyEngine, Route, Rows};
 use crate::topology::Agent;
 
 /// What the engine's packets can express in elements of one byte.
@@ -44,7 +44,11 @@ unsafe extern "C" fn hsa_amd_memory_async_copy_rect(
         let from = first_byte(from, from_offset, rows.width);
         let route = Route::of_rows(&runtime.memory, to, from, rows);
         route.check_reach([agent; 2]);
-        runtime.submit_copy(route, waits, completion);
+        let engine = match direction == hsaHostToDevice {
+            true => CopyEngine::Upload(agent),
+            false => CopyEngine::Download(agent),
+        };
+        runtime.submit_copy(engine, route, waits, completion);
         Ok(())
     })
 }

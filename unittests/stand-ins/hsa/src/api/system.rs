@@ -7,7 +7,7 @@ use stand_in_common::calls;
 
 use super::{Out, call};
 use crate::events::Callback;
-use crate::topology::TICK_RATE;
+use crate::topology::{Rocm, SETTINGS, TICK_RATE};
 use crate::{profiling, runtime};
 
 #[unsafe(no_mangle)]
@@ -66,7 +66,17 @@ extern "C" fn hsa_status_string(status: hsa_status_t, text: Out<*const c_char>) 
 extern "C" fn hsa_system_get_info(attribute: hsa_system_info_t, value: Out) -> hsa_status_t {
     call("hsa_system_get_info", |_| match attribute {
         HSA_SYSTEM_INFO_VERSION_MAJOR => value.put_as(1u16),
-        HSA_SYSTEM_INFO_VERSION_MINOR => value.put_as(14u16),
+        HSA_SYSTEM_INFO_VERSION_MINOR => value.put_as::<u16>(match SETTINGS.rocm {
+            Rocm::V6_0 => 1,
+            Rocm::V6_3 => 14,
+            Rocm::V7_0 | Rocm::V7_1 => 18,
+        }),
+        HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR => value.put_as::<u16>(match SETTINGS.rocm {
+            Rocm::V6_0 => return Err(HSA_STATUS_ERROR_INVALID_ARGUMENT),
+            Rocm::V6_3 => 6,
+            Rocm::V7_0 => 11,
+            Rocm::V7_1 => 14,
+        }),
         HSA_SYSTEM_INFO_TIMESTAMP => value.put_as(profiling::ticks()),
         HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY => value.put_as(TICK_RATE),
         HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT => value.put_as(u64::MAX),
