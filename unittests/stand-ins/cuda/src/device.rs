@@ -8,6 +8,7 @@ use stand_in_common::{setting, stop};
 
 use crate::context::Primary;
 use crate::error::{Error, INVALID_DEVICE, INVALID_VALUE, Result};
+use crate::settings::SETTINGS;
 
 pub const WARP_SIZE: u32 = 32;
 pub const MULTIPROCESSORS: u32 = 4;
@@ -93,10 +94,11 @@ impl Device {
             81 => MAX_SHARED + 1024, // shared memory per multiprocessor
             97 => MAX_SHARED,
             106 => 32, // blocks per multiprocessor
+            // Concurrent access to managed memory, and host pointers to registered memory.
+            89 | 91 => (!SETTINGS.is_wsl).into(),
             // Overlapped copies, mapped host memory, concurrent kernels, unified addressing,
-            // managed memory and concurrent access to it, host pointers to registered memory,
-            // registration, read-only registration, and memory pools.
-            15 | 19 | 31 | 41 | 83 | 89 | 91 | 99 | 113 | 115 => 1,
+            // managed memory, registration, read-only registration, and memory pools.
+            15 | 19 | 31 | 41 | 83 | 99 | 113 | 115 => 1,
             17..=KNOWN => 0,
             _ => return Err(INVALID_VALUE),
         })

@@ -11,7 +11,9 @@ use crate::context::Context;
 use crate::device::{MAX_BLOCK, MAX_BLOCK_SIZE, MAX_GRID, WARP_SIZE};
 use crate::error::{self, INVALID_VALUE, Result, require};
 use crate::handles::Handle;
+use crate::memory;
 use crate::module::{FUNCTIONS, Function};
+use crate::settings::SETTINGS;
 
 /// `CUDA_KERNEL_NODE_PARAMS_v1`, which is also what `cuLaunchKernel` takes.
 #[repr(C)]
@@ -66,6 +68,11 @@ impl Launch {
             for (twin, value) in code.parameters().iter().zip(values) {
                 let size = value.len().min(twin.size as usize);
                 arguments[twin.offset as usize..][..size].copy_from_slice(&value[..size]);
+            }
+        }
+        if SETTINGS.is_wsl {
+            for word in arguments.as_chunks_mut().0 {
+                *word = memory::swap_alias(usize::from_le_bytes(*word)).to_le_bytes();
             }
         }
         Ok(Self {

@@ -79,6 +79,10 @@ impl Drop for Charge {
     }
 }
 
+/// Set in the address at which kernels see registered memory, where that is not the host's. No
+/// address of the process has it.
+const ALIAS_BIT: usize = 1 << 60;
+
 static REGIONS: Mutex<BTreeMap<usize, Arc<Region>>> = Mutex::new(BTreeMap::new());
 
 impl Region {
@@ -93,6 +97,14 @@ impl Region {
         }
     }
 
+    /// Where kernels see `address`, which is inside the region.
+    pub fn for_kernels(&self, address: usize) -> usize {
+        match self.kind == Kind::Registered && SETTINGS.is_wsl {
+            true => address | ALIAS_BIT,
+            false => address,
+        }
+    }
+
     fn end(&self) -> usize {
         self.start + self.size
     }
@@ -103,6 +115,7 @@ pub fn allocate(context: Arc<Context>, kind: Kind, size: usize) -> Result<usize>
     let charge = Charge::new(&context, kind, size)?;
     let reach = match kind {
         Kind::Device | Kind::Pooled => Reach::DeviceOnly,
+        Kind::Managed if SETTINGS.is_wsl => Reach::DeviceOnly,
         _ => Reach::HostToo,
     };
     let block = Block::new(size, reach).ok_or(OUT_OF_MEMORY)?;
@@ -167,6 +180,16 @@ pub fn containing(address: usize) -> Option<Arc<Region>> {
     let regions = REGIONS.lock();
     let (_, region) = regions.range(..=address).next_back()?;
     (address < region.end()).then(|| region.clone())
+}
+
+/// A kernel's argument as its CPU build needs it. An alias becomes the host's address, and the
+/// host's address one that faults.
+pub fn swap_alias(word: usize) -> usize {
+    let host = word & !ALIAS_BIT;
+    match containing(host) {
+        Some(region) if region.for_kernels(host) != host => word ^ ALIAS_BIT,
+        _ => word,
+    }
 }
 
 /// The region that holds a whole range, or `None` for pageable memory.

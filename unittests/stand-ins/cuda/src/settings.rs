@@ -14,6 +14,7 @@ pub struct Settings {
     pub instant: bool,
     pub peers: bool,
     pub is_mig: bool,
+    pub is_wsl: bool,
     pub queries_need_context: bool,
     pub refuses_pageable: bool,
     pub claims_pageable: bool,
@@ -29,6 +30,7 @@ pub struct Settings {
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     instant: flag("STAND_IN_CUDA_INSTANT"),
     peers: !flag("STAND_IN_CUDA_NO_PEERS"),
+    is_wsl: flag("STAND_IN_CUDA_WSL"),
     is_mig: flag("STAND_IN_CUDA_MIG"),
     queries_need_context: flag("STAND_IN_CUDA_QUERIES_NEED_CONTEXT"),
     refuses_pageable: flag("STAND_IN_CUDA_REFUSE_PAGEABLE"),

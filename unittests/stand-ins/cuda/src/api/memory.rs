@@ -96,9 +96,8 @@ driver! { Plain:
 
     fn cuMemHostGetDevicePointer_v2(out: Out<usize>, address: usize, flags: u32) {
         context::current()?;
-        let is_pinned = memory::resolve(address, 1)?.is_some_and(|region| region.kind.on_host());
-        require(is_pinned && flags == 0, INVALID_VALUE)?;
-        out.set(address)
+        let pinned = memory::resolve(address, 1)?.filter(|it| it.kind.on_host() && flags == 0);
+        out.set(pinned.ok_or(INVALID_VALUE)?.for_kernels(address))
     }
 
     fn cuMemGetAddressRange_v2(start: Out<usize>, size: Out<usize>, address: usize) {

@@ -26,7 +26,7 @@ fn value(attribute: i32, region: &Region, address: usize) -> Option<usize> {
     match attribute {
         CONTEXT => Some(context::handle(region.context.device)),
         MEMORY_TYPE => Some(if on_host { 1 } else { 2 }),
-        DEVICE_POINTER => Some(address),
+        DEVICE_POINTER => Some(region.for_kernels(address)),
         HOST_POINTER => (on_host || managed).then_some(address),
         IS_MANAGED => Some(managed.into()),
         DEVICE_ORDINAL => Some(region.context.device.ordinal as usize),
