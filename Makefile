@@ -12,8 +12,11 @@ export CARGO_TARGET_DIR := $(CURDIR)/target
 export PATH := $(PATH):$(CURDIR)/target/tools/cuda12/bin
 
 LIBRARY := target/lib/$(SONAME)
+# What `offload cc --target cpu` and its lowering tool need.
+CPU_TOOLS := clang-22 llvm-22-dev
 HOOK := target/lib/liboffload-redirect.so
 OFFLOAD := target/bin/offload
+LOWER := target/bin/offload-lower
 DEMO := target/bin/demo
 
 .PHONY: all lib cli stand-ins images tools generated clean FORCE
@@ -46,7 +49,7 @@ $(LIBRARY): FORCE
 	$(CARGO_BUILD) -p liboffload-rs
 	@$(call stage,$(BUILT)/libLLVMOffload.so,libLLVMOffload.so)
 
-$(OFFLOAD): FORCE
+$(OFFLOAD): $(LOWER) FORCE
 	$(CARGO_BUILD) --workspace --bin offload
 	@$(call stage,$(BUILT)/offload)
 
@@ -82,20 +85,20 @@ $(foreach gpu,$(AMD_TARGETS),$(eval FLAGS.rpc_wave64.$(gpu) := -mwavefrontsize64
 IMAGE_FLAGS = $(strip $(WARNINGS) $(FLAGS.$(call part,1)) $(FLAGS.$(call part,1).$(call part,2)))
 
 define image_rule
-%.$(1): $$$$(call part,1).c $(wildcard device_code/tests/*.h) $(OFFLOAD)
+%.$(1): $$$$(call part,1).c $(wildcard device_code/tests/*.h) $(OFFLOAD) $(LOWER)
 	@mkdir -p $$(@D)
 	$(OFFLOAD) cc --target $$(call part,2)$$(TARGET_FEATURES) $$(IMAGE_FLAGS) $$< -o $$@
 endef
 $(foreach format,cpu.so cubin ptx hsaco,$(eval $(call image_rule,$(format))))
 
-include unittests/formats.mk unittests/amd.mk crates/bench/bench.mk
+include lower/lower.mk unittests/formats.mk unittests/amd.mk crates/bench/bench.mk crates/bench/cpu/peers.mk
 
 ## The commands for users. Each gets its tools first, and then has a second make look at them.
 
 AMD_GPUS = $(shell scripts/amd-targets)
 
 demo:
-	@scripts/need gcc clang-22 $(if $(AMD_GPUS),lld-22)
+	@scripts/need gcc $(CPU_TOOLS) $(if $(AMD_GPUS),lld-22)
 	@$(MAKE) run-demo
 
 run-demo: $(DEMO)
@@ -118,7 +121,7 @@ $(DEMO) target/demo/demo: examples/pipeline.c examples/common.h include/OffloadA
 
 test:
 	@scripts/need gcc g++ gdb valgrind git cmake pkgconf $(if $(shell command -v dpkg),dpkg-dev) \
-	  clang-22 clang-tools-22 lld-22 llvm-22-dev liboffload-22-dev libclang-rt-22-dev
+	  $(CPU_TOOLS) clang-tools-22 lld-22 liboffload-22-dev libclang-rt-22-dev
 	@$(MAKE) tools lint
 	@$(MAKE) run-tests
 
@@ -162,7 +165,7 @@ uninstall:
 	@scripts/install --remove
 
 deb:
-	@scripts/need gcc dpkg-dev
+	@scripts/need gcc dpkg-dev $(CPU_TOOLS)
 	@$(MAKE) all
 	@scripts/deb target target
 
@@ -175,7 +178,7 @@ BUNDLE_IMAGES := $(filter-out $(BUNDLE)/images/rpc_wave64.sm_%,\
   $(call images,$(BUNDLE)/images,$(KERNELS),$(BUNDLE_KINDS)))
 
 gpu-bundle:
-	@scripts/need gcc clang-22 lld-22
+	@scripts/need gcc $(CPU_TOOLS) lld-22
 	@$(MAKE) tools
 	rm -rf $(BUNDLE)
 	@$(MAKE) fill-bundle
@@ -184,7 +187,7 @@ gpu-bundle:
 fill-bundle: all target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
   $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,bench_kernels,$(BUNDLE_KINDS))
 	cargo rustc -p unittests --bin suite -- -C opt-level=s
-	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
+	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(LOWER) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
 	install -s -D -t $(BUNDLE)/lib $(LIBRARY) $(HOOK)
 	ln -sf $(SONAME) $(BUNDLE)/lib/libLLVMOffload.so
 	install packaging/run $(BUNDLE)

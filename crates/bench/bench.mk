@@ -11,7 +11,7 @@ HAS_GPU = $(wildcard /dev/nvidia0)$(AMD_GPUS)
 RUN_BENCH = $(BENCH_RUNNER) --cases $(BENCH_CASES) --images $(BENCH_IMAGES) $(BENCH)
 
 bench bench-overhead:
-	@scripts/need gcc clang-22 liboffload-22-dev $(if $(AMD_GPUS),lld-22)
+	@scripts/need gcc $(CPU_TOOLS) liboffload-22-dev $(if $(AMD_GPUS),lld-22)
 	@$(MAKE) run-$@
 
 # LLVM's library has no CPU device, so without a GPU ours runs alone.
