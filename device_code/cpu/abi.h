@@ -1,9 +1,7 @@
-// What an image and the host hand each other. It is part of image format 1, so it never changes.
-// crates/cpu-exec/src/abi.rs is the host's side.
+// What an image and the host hand each other. It is part of the image format, so fields are only
+// ever added at the end. crates/cpu-exec/src/abi.rs is the host's side.
 #pragma once
-#include <offload_cpu.h>
-
-enum { MAX_GROUP_SIZE = 1024 };
+#include "include/offload_cpu.h"
 
 typedef enum { BASELINE, AVX2, AVX512 } Vectors;
 
@@ -13,7 +11,7 @@ typedef struct {
   Vectors vectors;
   // At any alignment.
   const void *arguments;
-  // The top of each work-item's stack, for a kernel with barriers. Entries start on the first.
+  // For version 1: the top of each work-item's stack. Entries start on the first.
   char *const *stacks;
   // All stacks lie in this range.
   uintptr_t stacks_start, stacks_end;
@@ -30,7 +28,10 @@ typedef struct {
 typedef struct Item Item;
 struct Item {
   uint32_t group[3], id[3];
+  // For version 1.
   uint32_t lane;
   // Other work-items may run on this thread before it returns.
   uint64_t (*ask)(Item *, const Request *);
+  // How many work-items from `id` on are running at once. The host sets it to 1.
+  uint32_t width;
 };

@@ -1,12 +1,6 @@
 // The operations that need the host's scheduler.
 #pragma once
-#include "turns.h"
-
-INLINE void enter(Item *item) {
-  now.item = item;
-  now.lane = item->lane;
-  COPY3(now.id, item->id);
-}
+#include "state.h"
 
 // Lanes are together when their chains of return addresses agree, so each call keeps its own.
 __attribute__((noinline, nomerge, not_tail_called)) static uint64_t
@@ -14,14 +8,11 @@ ask(enum __offload_request kind, uint64_t mask, uint64_t value, uint32_t source)
   Item *item = now.item;
   Request request = {kind, source, mask, value, __builtin_frame_address(0)};
   uint64_t answer = item->ask(item, &request);
-  if (now.scheduled)
-    enter(item);
+  now.item = item;
   return answer;
 }
 
 __attribute__((noreturn, cold)) void __offload_trap(void) {
-  COPY3(now.item->group, now.group);
-  COPY3(now.item->id, now.id);
   ask(__OFFLOAD_TRAP, 0, 0, 0);
   __builtin_unreachable();
 }
@@ -31,24 +22,36 @@ void __offload_exit(void) {
   __builtin_unreachable();
 }
 
-void __offload_suspend(void) { ask(__OFFLOAD_SUSPEND, 0, 0, 0); }
+INLINE void __offload_suspend(void) { ask(__OFFLOAD_SUSPEND, 0, 0, 0); }
 
-// The device library's name for the same. It never waits for a work-item that has yet to start, so
-// a kernel that only prints or asserts can do without the scheduler.
-void __offload_library_suspend(void) { __offload_suspend(); }
+INLINE void __offload_barrier(void) { ask(__OFFLOAD_BARRIER, 0, 0, 0); }
 
-PRIMITIVE void __offload_barrier(void) {
-  if (__builtin_expect(now.turn != 0, 1))
-    pass(now.turn, now.turn->next);
-  else
-    ask(__OFFLOAD_BARRIER, 0, 0, 0);
+INLINE uint64_t __offload_lanes(enum __offload_request kind, uint64_t mask, uint64_t value,
+                                uint32_t source) {
+  return ask(kind, mask, value, source);
 }
 
-PRIMITIVE uint64_t __offload_lanes(enum __offload_request kind, uint64_t mask, uint64_t value,
-                                   uint32_t source, uint64_t alone) {
-  return now.scheduled ? ask(kind, mask, value, source) : alone;
+// The device library's calls go to the next two. It never waits for a work-item that has yet to
+// start, and each work-item can call the host alone. So a kernel that prints or asserts can do
+// without the scheduler.
+INLINE void __offload_library_suspend(void) { __offload_suspend(); }
+
+INLINE uint64_t __offload_library_lanes(enum __offload_request kind, uint64_t mask, uint64_t value,
+                                        uint32_t source) {
+  if (now.scheduled)
+    return ask(kind, mask, value, source);
+  switch (kind) {
+  case __OFFLOAD_READ_FIRST:
+    return value;
+  case __OFFLOAD_SHUFFLE:
+    return source == lane() ? value : 0;
+  case __OFFLOAD_BALLOT:
+    return mask & (uint64_t)(value != 0) << lane();
+  default:
+    return (uint64_t)1 << lane();
+  }
 }
 
 // AddressSanitizer calls this before a trap, and would warn about the stack, which is not the
 // thread's. The host does its work instead.
-void __asan_handle_no_return(void) {}
+__attribute__((used, weak)) void __asan_handle_no_return(void) {}

@@ -5,30 +5,14 @@
 // A pass over a format and its arguments, by the same rules as the host's.
 typedef struct {
   va_list list;
-  // Where to lay the arguments out, each at a multiple of its size, and how many bytes fit.
-  unsigned char *block;
-  size_t room, used;
   // A string, and the most bytes of it that the format prints.
   const char *string;
   size_t printed;
 } Pass;
 
-static uint64_t keep(Pass *pass, uint64_t value, size_t size) {
-  size_t at = (pass->used + size - 1) & -size;
-  pass->used = at + size;
-  if (pass->used <= pass->room)
-    __builtin_memcpy(pass->block + at, &value, size);
-  return value;
-}
+static int take_int(Pass *pass) { return va_arg(pass->list, int); }
 
-static int take_int(Pass *pass) { return (int)keep(pass, (uint64_t)va_arg(pass->list, int), 4); }
-
-static uint64_t take_word(Pass *pass) { return keep(pass, va_arg(pass->list, uint64_t), 8); }
-
-static void take_float(Pass *pass, bool is_long) {
-  double value = is_long ? (double)va_arg(pass->list, long double) : va_arg(pass->list, double);
-  keep(pass, __builtin_bit_cast(uint64_t, value), 8);
-}
+static uint64_t take_word(Pass *pass) { return va_arg(pass->list, uint64_t); }
 
 static bool skip(const char **at, const char *any_of) {
   for (; *any_of; any_of++)
@@ -65,14 +49,14 @@ static const char *conversion(Pass *pass, const char *at) {
   }
   amount(pass, &at);
   int64_t precision = skip(&at, ".") ? amount(pass, &at) : -1;
-  bool is_long = *at == 'L';
   int64_t bits = integer_bits(&at);
   if (skip(&at, "s")) {
     size_t most = precision < 0 ? SIZE_MAX : (size_t)precision;
     if (take_word(pass) == (uintptr_t)pass->string && most > pass->printed)
       pass->printed = most;
   } else if (skip(&at, "fFeEgGaA")) {
-    take_float(pass, is_long);
+    // On every device, `long double` is `double`.
+    (void)va_arg(pass->list, double);
   } else if (skip(&at, "pn") || (bits > 32 && skip(&at, "diouxXbB"))) {
     take_word(pass);
   } else if (skip(&at, "c") || (bits > 0 && skip(&at, "diouxXbB"))) {
@@ -88,19 +72,6 @@ static void walk(Pass *pass, const char *format, va_list list) {
   while (*format)
     format = *format == '%' ? conversion(pass, format + 1) : format + 1;
   va_end(pass->list);
-}
-
-static void write_arguments(Port *port, size_t size, const char *format, va_list list) {
-#if defined(__NVPTX__) || defined(__AMDGPU__)
-  // The list points to a block that is laid out as the host expects.
-  (void)format;
-  port_write(port, list, size, size);
-#else
-  unsigned char block[size + 1];
-  __builtin_memset(block, 0, size);
-  walk(&(Pass){.block = block, .room = size}, format, list);
-  port_write(port, block, size, size);
-#endif
 }
 
 // With a precision, `%s` takes an array that has no NUL, so we read no more than is printed.
@@ -126,7 +97,9 @@ ONE_OPCODE_AT_A_TIME static int print_as(Opcode opcode, FILE *stream, const char
   port_exchange(&port);
   // A host that refuses the format answers -1 to this and to all that follows.
   int64_t size = (int64_t)port.word[0];
-  write_arguments(&port, size < 0 ? 0 : (size_t)size, format, list);
+  size_t bytes = size < 0 ? 0 : (size_t)size;
+  // The list points to a block that is laid out as the host expects.
+  port_write(&port, list, bytes, bytes);
   for (;;) {
     port_exchange(&port);
     int written = (int)port.word[0];

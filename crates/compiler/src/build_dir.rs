@@ -9,7 +9,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::process::{self, Ending, Ran};
-use crate::{Error, Options, Result, Target, libraries, tools};
+use crate::{Error, Options, Result, Target, cpu, libraries, tools};
 
 pub struct BuildDir<'a> {
     pub options: &'a Options,
@@ -76,9 +76,7 @@ impl<'a> BuildDir<'a> {
             .arg("-isystem")
             .arg(self.device_code("libc/include"));
         if self.options.target == Target::Cpu {
-            command.arg("-isystem").arg(self.device_code("cpu/include"));
-            // Debug information tells the kernels' C types. The linker drops it unless wanted.
-            command.args(["-D__OFFLOAD_CPU__", "-g", "-fstandalone-debug"]);
+            cpu::set_up_front_end(self, &mut command);
         }
         command
     }

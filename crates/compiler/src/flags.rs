@@ -39,6 +39,8 @@ pub struct Flags {
     /// For all that is compiled, the device library too.
     pub(crate) code: Vec<OsString>,
     pub(crate) link: Vec<OsString>,
+    /// For `offload-lower`, which only the CPU device has.
+    pub(crate) lowering: Vec<OsString>,
 }
 
 /// Tells the source files in a compiler's command line from its flags.
@@ -58,6 +60,9 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
         } else if starts(&["-std=", "--std="]) {
             flags.standards.push(text);
             continue;
+        } else if text == "-mwavefrontsize64" {
+            flags.lowering.push("--lanes-64".into());
+            &mut flags.code
         } else if starts(&["-l", "-L", "-Wl,", "-Xlinker", "-fuse-ld", "--ld-path"]) {
             &mut flags.link
         } else if starts(&["-O", "-g", "-f", "-m", "-R"]) {

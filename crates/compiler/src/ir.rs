@@ -121,25 +121,6 @@ impl<'a> Piece<'a> {
         let list = self.signature()?.get(self.name.len() + 1..)?;
         Some(split(list.strip_prefix('(')?.strip_suffix(')')?, ','))
     }
-
-    /// `None` for all but variables.
-    pub fn variable_type(self) -> Option<&'a str> {
-        let mut words = words(self.text).filter(|_| self.kind == Kind::Global);
-        words.find(|word| ["global", "constant"].contains(word))?;
-        words.next().map(|word| word.trim_end_matches(','))
-    }
-
-    /// The name as the linker sees it.
-    pub fn plain_name(self) -> Vec<u8> {
-        let mut parts = self.name.trim_matches('"').split('\\');
-        let mut name = Vec::from(parts.next().unwrap_or_default());
-        for part in parts {
-            let (digits, rest) = part.split_at_checked(2).unwrap_or_default();
-            name.extend(u8::from_str_radix(digits, 16));
-            name.extend(rest.bytes());
-        }
-        name
-    }
 }
 
 /// Each `@name` outside of strings, and whether a call or a parameter list follows it.
@@ -184,15 +165,4 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 /// The type of a parameter that is a pointer to a copy.
 pub fn type_passed_by_value(parameter: &str) -> Option<&str> {
     words(parameter).find_map(|word| word.strip_prefix("byval(")?.strip_suffix(')'))
-}
-
-/// The number after `align`.
-pub fn alignment(text: &str) -> Option<u64> {
-    let number = words(text).skip_while(|&word| word != "align").nth(1)?;
-    number.trim_end_matches(',').parse().ok()
-}
-
-/// The size of a type, as a constant for LLVM to work out.
-pub fn size_of(ty: &str, integer: &str) -> String {
-    format!("ptrtoint (ptr getelementptr ({ty}, ptr null, i32 1) to {integer})")
 }

@@ -97,8 +97,5 @@ fn translate(dir: &BuildDir, source: &Path, dependencies: &mut Vec<u8>) -> Resul
     let module = dir.produce_text(&mut clang)?;
     dir.options.target.check_processors(&module)?;
     dependencies.extend(std::fs::read(&rules).map_err(Error::file(rules))?);
-    match dir.options.target {
-        Target::Cpu => cpu::state_alignments(dir, source, module),
-        _ => Ok(module),
-    }
+    Ok(module)
 }

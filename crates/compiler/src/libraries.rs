@@ -60,7 +60,7 @@ pub fn add(dir: &BuildDir, mut program: String) -> Result<String> {
         }
         let mut clang = dir.front_end();
         clang.args(["-S", "-std=gnu23", "-fvisibility=hidden"]);
-        clang.arg("-D__offload_suspend=__offload_library_suspend");
+        clang.args(crate::cpu::LIBRARY_FLAGS);
         if dir.options.rpc_doorbell {
             clang.arg("-DOFFLOAD_RPC_DOORBELL");
         }

@@ -15,7 +15,7 @@ pub struct Launch {
     pub stacks_end: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Vectors {
     Baseline,
@@ -29,7 +29,7 @@ impl Vectors {
         #[cfg(target_arch = "x86_64")]
         {
             use std::arch::is_x86_feature_detected as has;
-            if has!("avx2") && has!("fma") && has!("bmi2") {
+            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") {
                 let wide = has!("avx512f") && has!("avx512vl");
                 let wide = wide && has!("avx512bw") && has!("avx512dq");
                 return if wide { Self::Avx512 } else { Self::Avx2 };
@@ -51,6 +51,7 @@ pub struct Item {
     pub position: Position,
     pub lane: u32,
     pub ask: unsafe extern "C" fn(*mut Item, *const Request) -> u64,
+    pub width: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -36,6 +36,7 @@ impl Fibre {
                 position,
                 lane,
                 ask,
+                width: 1,
             };
             let mut asker = Asker { item, yielder };
             entry((&raw mut asker).cast());

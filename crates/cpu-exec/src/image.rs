@@ -33,6 +33,8 @@ pub struct Image(Arc<Loaded>);
 struct Loaded {
     object: SharedObject,
     size: usize,
+    version: u32,
+    lanes: u32,
     kernels: Vec<format::Kernel>,
     kernel_numbers: HashMap<String, usize>,
     globals: HashMap<String, Global>,
@@ -72,8 +74,15 @@ impl Image {
             kernel_numbers: names.zip(0..).collect(),
             kernels: parsed.kernels,
             size: parsed.size as usize,
+            version: parsed.version,
+            lanes: parsed.lanes,
             object,
         })))
+    }
+
+    /// The width of a wave, unless a launch asks for another.
+    pub fn lanes(&self) -> u32 {
+        self.0.lanes
     }
 
     pub fn kernel(&self, name: &str) -> Option<Kernel> {
@@ -139,9 +148,20 @@ impl Kernel {
         self.facts().uses.has(operation)
     }
 
+    pub(crate) fn lanes(&self) -> u32 {
+        self.image.lanes()
+    }
+
+    /// In version 1, the entry for whole groups gives each work-item a stack if there are barriers.
+    pub(crate) fn groups_entry_switches_stacks(&self) -> bool {
+        self.image.0.version == 1 && self.uses(Uses::BARRIER)
+    }
+
     pub(crate) fn item_entry(&self) -> ItemEntry {
+        let entry = self.facts().item_entry;
+        let entry = self.address(entry.expect("the parser has checked that it is there if needed"));
         // SAFETY: the format gives the entry this type, and the parser found it in the code.
-        unsafe { mem::transmute(self.address(self.facts().item_entry)) }
+        unsafe { mem::transmute::<usize, ItemEntry>(entry) }
     }
 
     pub(crate) fn groups_entry(&self) -> Option<GroupsEntry> {

@@ -1,11 +1,12 @@
 //! Loads CPU images and runs their kernels' groups on the calling thread.
 //!
-//! The CPU device runs waves of one lane. The stand-in drivers run the same images in waves of 32
-//! or 64, where lane operations act as on a GPU.
+//! The CPU device runs waves of the width that an image was built for. The stand-in drivers run the
+//! same images in waves of their own width.
 
 mod abi;
 mod checker;
 mod fibre;
+mod float_mode;
 mod group;
 mod image;
 mod loader;

@@ -8,15 +8,20 @@ use offload_images::cpu::Uses;
 use crate::abi::{self, Kind, Position, Vectors};
 use crate::fibre::Fibre;
 use crate::group::Scheduler;
-use crate::stacks::Stacks;
-use crate::{Kernel, MAX_GROUP_SIZE, checker};
+use crate::stacks::{self, Loan, Stacks};
+use crate::{Kernel, MAX_GROUP_SIZE, checker, float_mode};
+
+/// The stack of an entry for whole groups. It holds what all work-items keep across a barrier, which
+/// `offload-lower` limits to three quarters of this.
+const GROUP_STACK_SIZE: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
-    /// The width of a wave, from 1 to 64.
-    pub lanes: u32,
+    /// The width of a wave, a power of two up to 64. By default it is the image's, and the device
+    /// library's calls are made by one lane at a time wherever that is faster.
+    pub lanes: Option<u32>,
     /// In C's layout, at any alignment.
     pub arguments: &'a [u8],
 }
@@ -54,9 +59,9 @@ impl Stop {
     }
 }
 
-/// Owns the stacks, which are slow to make: keep one for each thread.
+/// Owns a stack, which is slow to make: keep one for each thread.
 pub struct Runner {
-    stacks: Option<Stacks>,
+    stack: Option<Stacks>,
     scheduler: Scheduler,
     vectors: Vectors,
 }
@@ -70,10 +75,16 @@ impl Default for Runner {
     }
 }
 
+impl Drop for Runner {
+    fn drop(&mut self) {
+        stacks::release_spare();
+    }
+}
+
 impl Runner {
     pub fn new() -> Self {
         Self {
-            stacks: None,
+            stack: None,
             scheduler: Scheduler::default(),
             vectors: Vectors::widest(),
         }
@@ -92,23 +103,34 @@ impl Runner {
         suspend: &mut dyn FnMut() -> Wait,
     ) -> Result<(), Stop> {
         let items = volume(launch.group_size);
-        assert!((1..=MAX_GROUP_SIZE.into()).contains(&items) && (1..=64).contains(&launch.lanes));
+        let lanes = launch.lanes.unwrap_or(kernel.lanes());
+        assert!((1..=MAX_GROUP_SIZE.into()).contains(&items));
+        assert!(lanes.is_power_of_two() && lanes <= 64);
         assert!(launch.arguments.len() >= kernel.argument_size());
         if groups.is_empty() {
             return Ok(());
         }
-        let needs_waves = launch.lanes > 1 && kernel.uses(Uses::LANES);
-        let whole_groups = kernel.groups_entry().filter(|_| !needs_waves);
-        let one_stack = whole_groups.is_some() && !kernel.uses(Uses::BARRIER);
-        let needed = if one_stack { 1 } else { items as usize };
-        let stacks = match &mut self.stacks {
-            Some(stacks) if stacks.tops().len() >= needed => stacks,
-            other => other.insert(Stacks::new(needed.next_power_of_two())?),
+        float_mode::reset();
+        // An entry for whole groups has lane operations only as vectors of the image's width.
+        let has_vectors =
+            lanes == kernel.lanes() && (lanes == 1 || self.vectors != Vectors::Baseline);
+        let needs_scheduler = kernel.uses(Uses::LANES) && !has_vectors
+            || kernel.uses(Uses::LIBRARY_LANES) && launch.lanes.is_some();
+        let whole_groups = kernel.groups_entry().filter(|_| !needs_scheduler);
+        let one_stack = whole_groups.is_some() && !kernel.groups_entry_switches_stacks();
+        let loan;
+        let stacks = match &mut self.stack {
+            Some(stack) if one_stack => &*stack,
+            none if one_stack => &*none.insert(Stacks::new(1, GROUP_STACK_SIZE)?),
+            _ => {
+                loan = borrow_stacks(items as usize, suspend)?;
+                &*loan
+            }
         };
         let shared = abi::Launch {
             groups: launch.groups,
             group_size: launch.group_size,
-            lanes: launch.lanes,
+            lanes,
             vectors: self.vectors,
             arguments: launch.arguments.as_ptr(),
             stacks: stacks.tops().as_ptr(),
@@ -133,17 +155,29 @@ impl Runner {
                 let group = coordinates(group, launch.groups);
                 let fibres = (0..items).map(|index| {
                     let id = coordinates(index, launch.group_size);
-                    let (stack, lane) = (stacks.get(index as usize), index as u32 % launch.lanes);
+                    let (stack, lane) = (stacks.get(index as usize), index as u32 % lanes);
                     Fibre::new(stack, Position { group, id }, lane, body)
                 });
-                let (width, image) = (launch.lanes as usize, kernel.image_addresses());
+                let (width, image) = (lanes as usize, kernel.image_addresses());
                 self.scheduler.run(fibres, width, image, suspend)
             })
         };
         if result.is_err() || !one_stack {
-            checker::forget_frames((0..needed).map(|index| stacks.get(index).0));
+            checker::forget_frames((0..stacks.tops().len()).map(|index| stacks.get(index).0));
         }
         result
+    }
+}
+
+/// Waits while other threads' groups have all the stacks, as groups wait for room on a GPU.
+fn borrow_stacks(items: usize, suspend: &mut dyn FnMut() -> Wait) -> Result<Loan, Stop> {
+    loop {
+        if let Some(loan) = Loan::take(items)? {
+            return Ok(loan);
+        }
+        if suspend() == Wait::Cancelled {
+            return Err(Stop::Cancelled);
+        }
     }
 }
 

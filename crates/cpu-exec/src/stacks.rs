@@ -1,26 +1,23 @@
-//! The stacks of a group's work-items: one mapping, of which only what is touched takes memory.
+//! The stacks that kernels run on. Each has a guard page, and only what is touched takes memory.
 
 use std::num::NonZero;
-use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::{Deref, Range};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{io, ptr};
 
 use corosensei::stack::valgrind::ValgrindStackRegistration;
 use offload_images::cpu::STACK_SIZE;
 
 const PAGE: usize = 4096;
-/// A guard page below, and a page above in which the top moves.
-const STRIDE: usize = PAGE + STACK_SIZE + 2 * PAGE;
 
-/// Each guard splits the mapping, and Linux allows a process 65,530 pieces. Past this many guards,
-/// stacks go without rather than starve the program of mappings.
-const MAX_GUARDS: usize = 16 << 10;
-static GUARDS: AtomicUsize = AtomicUsize::new(0);
+/// Each guard splits a mapping in two, and Linux allows a process 65,530 pieces. So no more
+/// work-items than this have stacks at once, and the application keeps half of the pieces.
+const MAX_ITEM_STACKS: usize = 16 << 10;
 
+/// Stacks in one mapping.
 pub struct Stacks {
     mapping: Range<usize>,
     tops: Vec<usize>,
-    guards: usize,
     _valgrind: Vec<ValgrindStackRegistration>,
 }
 
@@ -28,42 +25,42 @@ pub struct Stacks {
 pub struct Stack(pub Range<usize>);
 
 impl Stacks {
-    pub fn new(count: usize) -> io::Result<Self> {
+    pub fn new(count: usize, size: usize) -> io::Result<Self> {
         use libc::{MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, MAP_STACK, PROT_READ, PROT_WRITE};
-        let (size, flags) = (
-            count * STRIDE,
+        // The guard below, and room above in which the top moves.
+        let stride = PAGE + size + 2 * PAGE;
+        let (total, flags) = (
+            count * stride,
             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK,
         );
         // SAFETY: a new mapping, at an address of the kernel's choice.
         let start =
-            unsafe { libc::mmap(ptr::null_mut(), size, PROT_READ | PROT_WRITE, flags, -1, 0) };
+            unsafe { libc::mmap(ptr::null_mut(), total, PROT_READ | PROT_WRITE, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let spare = MAX_GUARDS.saturating_sub(GUARDS.load(Ordering::Relaxed));
-        let guards = count.min(spare.max(1));
-        GUARDS.fetch_add(guards, Ordering::Relaxed);
-        let bottoms = (0..count).map(|index| start.wrapping_byte_add(index * STRIDE));
-        // SAFETY: all of this is inside the new mapping. A failure costs memory or a guard.
-        unsafe {
-            libc::madvise(start, size, libc::MADV_NOHUGEPAGE);
-            for bottom in bottoms.clone().take(guards) {
-                libc::mprotect(bottom, PAGE, libc::PROT_NONE);
-            }
-        }
+        let bottoms = (0..count).map(|index| start.wrapping_byte_add(index * stride));
         // Tops at one offset in their pages would all compete for the same few cache lines.
         let tops = bottoms
             .clone()
             .zip(0..)
-            .map(|(bottom, index)| bottom.expose_provenance() + STRIDE - index * 3 * 64 % PAGE);
+            .map(|(bottom, index)| bottom.expose_provenance() + stride - index * 3 * 64 % PAGE);
         let register =
-            |bottom: *mut libc::c_void| ValgrindStackRegistration::new(bottom.cast(), STRIDE);
-        Ok(Self {
-            mapping: start.addr()..start.addr() + size,
+            |bottom: *mut libc::c_void| ValgrindStackRegistration::new(bottom.cast(), stride);
+        let stacks = Self {
+            mapping: start.addr()..start.addr() + total,
             tops: tops.collect(),
-            guards,
-            _valgrind: bottoms.map(register).collect(),
-        })
+            _valgrind: bottoms.clone().map(register).collect(),
+        };
+        // SAFETY: advice changes no contents.
+        unsafe { libc::madvise(start, total, libc::MADV_NOHUGEPAGE) };
+        for bottom in bottoms {
+            // SAFETY: the page is inside the new mapping.
+            if unsafe { libc::mprotect(bottom, PAGE, libc::PROT_NONE) } != 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        Ok(stacks)
     }
 
     pub fn mapping(&self) -> Range<usize> {
@@ -75,13 +72,13 @@ impl Stacks {
     }
 
     pub fn get(&self, index: usize) -> Stack {
-        Stack(self.mapping.start + index * STRIDE..self.tops[index])
+        let stride = self.mapping.len() / self.tops.len();
+        Stack(self.mapping.start + index * stride..self.tops[index])
     }
 }
 
 impl Drop for Stacks {
     fn drop(&mut self) {
-        GUARDS.fetch_sub(self.guards, Ordering::Relaxed);
         let start = ptr::with_exposed_provenance_mut(self.mapping.start);
         // SAFETY: the mapping is ours, and no fibre outlasts a run.
         unsafe { libc::munmap(start, self.mapping.len()) };
@@ -97,4 +94,64 @@ unsafe impl corosensei::stack::Stack for Stack {
     fn limit(&self) -> NonZero<usize> {
         NonZero::new(self.0.start).expect("a mapping is never at 0")
     }
+}
+
+/// The work-items' stacks of the whole process. They are slow to make, so they are kept.
+struct Store {
+    spare: Vec<Stacks>,
+    /// How many stacks are lent.
+    lent: usize,
+}
+
+fn store() -> MutexGuard<'static, Store> {
+    static STORE: Mutex<Store> = Mutex::new(Store {
+        spare: Vec::new(),
+        lent: 0,
+    });
+    STORE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A stack for each work-item of a group. The option is empty only during `drop`.
+pub struct Loan(Option<Stacks>);
+
+impl Loan {
+    /// `None` while other groups have so many stacks that these would pass the limit.
+    pub fn take(items: usize) -> io::Result<Option<Self>> {
+        let (count, mut store) = (items.next_power_of_two(), store());
+        let stacks = match store.spare.iter().rposition(|it| it.tops.len() == count) {
+            Some(place) => store.spare.remove(place),
+            None if store.lent + count > MAX_ITEM_STACKS => return Ok(None),
+            None => {
+                let spare =
+                    |store: &Store| store.spare.iter().map(|it| it.tops.len()).sum::<usize>();
+                while store.lent + spare(&store) + count > MAX_ITEM_STACKS {
+                    store.spare.remove(0);
+                }
+                Stacks::new(count, STACK_SIZE)?
+            }
+        };
+        store.lent += count;
+        Ok(Some(Self(Some(stacks))))
+    }
+}
+
+impl Deref for Loan {
+    type Target = Stacks;
+
+    fn deref(&self) -> &Stacks {
+        self.0.as_ref().expect("only `drop` takes the stacks")
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let mut store = store();
+        store.lent -= self.tops.len();
+        store.spare.extend(self.0.take());
+    }
+}
+
+/// Unmaps the stacks that are not lent.
+pub fn release_spare() {
+    store().spare.clear();
 }

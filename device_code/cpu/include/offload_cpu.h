@@ -18,26 +18,31 @@ enum __offload_request {
   __OFFLOAD_MATCH_ALL,
 };
 
+// What a work-item can ask about itself. The first four each have three axes.
+enum {
+  __OFFLOAD_ID = 0,
+  __OFFLOAD_GROUP = 3,
+  __OFFLOAD_GROUP_COUNT = 6,
+  __OFFLOAD_GROUP_SIZE = 9,
+  __OFFLOAD_LANE_COUNT = 12,
+  __OFFLOAD_LANE,
+};
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 #pragma GCC visibility push(hidden)
 
-uint32_t __offload_group_count(int __axis);
-uint32_t __offload_group_id(int __axis);
-uint32_t __offload_group_size(int __axis);
-uint32_t __offload_item_id(int __axis);
-uint32_t __offload_lane_count(void);
-uint32_t __offload_lane_id(void);
+uint32_t __offload_query(uint32_t __query);
 int __offload_is_local(void *__pointer);
 int __offload_is_private(void *__pointer);
 
 void __offload_barrier(void);
 void __offload_suspend(void);
 __attribute__((noreturn)) void __offload_exit(void);
-// `__alone` is the result in a wave of one lane. `__source` is the lane that a shuffle reads.
+// `__source` is the lane that a shuffle reads.
 uint64_t __offload_lanes(enum __offload_request __kind, uint64_t __mask, uint64_t __value,
-                         uint32_t __source, uint64_t __alone);
+                         uint32_t __source);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -79,7 +79,7 @@ impl Module for CpuModule {
     }
 
     fn lanes(&self) -> u32 {
-        1
+        self.image.lanes()
     }
 
     fn doorbell(&self) -> Result<Option<Arc<dyn Doorbell>>> {
@@ -103,7 +103,7 @@ impl Kernel for CpuKernel {
         &self.info
     }
 
-    /// Enough for long vector loops, and few enough for a barrier's stacks to stay in the cache.
+    /// Enough for many vectors, and few enough for what they keep across a barrier to stay in the cache.
     fn best_group_size(&self, _: u32) -> Result<u32> {
         Ok(256)
     }

@@ -149,7 +149,7 @@ fn launch<'a>(grid: &Grid, arguments: &'a [u8]) -> Launch<'a> {
     Launch {
         groups: grid.groups.axes(),
         group_size: grid.group_size.axes(),
-        lanes: 1,
+        lanes: None,
         arguments,
     }
 }

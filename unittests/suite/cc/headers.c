@@ -29,7 +29,7 @@ extern "C"
   BOTH(sqrt, 2.5, y);
   BOTH(trunc, -2, x);
   CHECK(isnan(sqrtf(x)) && isinf(x * INFINITY) && isfinite(x) && signbit(x));
-  CHECK(!strcmp(PRId32 " " PRIu64 " " PRIXPTR, "d lu lX"));
+  CHECK(!strcmp(PRId32 " " PRIu64 " " PRIXPTR, "d llu lX"));
 #ifdef __OFFLOAD_CPU__
   BOTH(pow, 2.5, y, 0.5);
   BOTH(ldexp, -20, x, 3);

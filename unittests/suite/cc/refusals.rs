@@ -75,7 +75,7 @@ const SOURCES: &[(&str, &str, &str)] = &[
     (
         "a_kernel_with_a_result",
         "__gpu_kernel int k() { return 1; }",
-        "must return void",
+        "must have void return type",
     ),
     (
         "a_kernel_that_calls_another",
@@ -83,9 +83,9 @@ const SOURCES: &[(&str, &str, &str)] = &[
         "outer calls the kernel inner",
     ),
     (
-        "an_argument_with_a_copy_constructor",
-        "struct Owner { Owner(const Owner &); }; __gpu_kernel void k(Owner) {}",
-        "cannot be copied",
+        "a_kernel_with_variable_arguments",
+        "__gpu_kernel void k(int, ...) {}",
+        "fixed list of arguments",
     ),
     (
         "a_kernel_whose_frame_exceeds_the_stack",

@@ -1,4 +1,4 @@
-//! CPU images: x86-64 shared objects with a descriptor in an ELF note. `docs/kernels.md` gives the
+//! CPU images: x86-64 shared objects with a descriptor in an ELF note. `docs/cpu.md` gives the
 //! format.
 //!
 //! The dynamic loader crashes on a damaged file, so the descriptor carries a checksum of all that
@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 pub use imports::{Import, imports};
 
 /// The format that `offload cc` writes, and the newest that this parser reads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const NOTE_OWNER: &str = "Offload";
 pub const NOTE_KIND: u32 = 1;
 
@@ -41,6 +41,9 @@ const MAX_SEGMENTS: usize = 64;
 pub struct Image {
     /// Where the last segment ends.
     pub size: u64,
+    pub version: u32,
+    /// The width of a wave that the image was built for.
+    pub lanes: u32,
     pub kernels: Vec<Kernel>,
     pub variables: Vec<Variable>,
 }
@@ -51,9 +54,9 @@ pub struct Kernel {
     pub uses: Uses,
     /// Bytes of static local memory.
     pub static_local: u32,
-    /// Runs one work-item.
-    pub item_entry: u64,
-    /// Runs whole groups in waves of one lane. Some kernels need the host's scheduler instead.
+    /// Runs one work-item. It is absent where the other entry serves for waves of any width.
+    pub item_entry: Option<u64>,
+    /// Runs whole groups in waves of the image's width. Some kernels need the host's scheduler instead.
     pub groups_entry: Option<u64>,
     pub parameters: Vec<Parameter>,
 }
@@ -81,6 +84,10 @@ impl Uses {
     pub const LANES: Self = Self(2);
     pub const SUSPEND: Self = Self(4);
     pub const EXIT: Self = Self(8);
+    /// The lane operations of the device library, which work in waves of any width.
+    pub const LIBRARY_LANES: Self = Self(16);
+    /// The kernel tells the host of each access that it makes.
+    pub const CHECKED: Self = Self(32);
 
     pub fn has(self, operation: Self) -> bool {
         self.0 & operation.0 != 0
@@ -100,6 +107,8 @@ impl Image {
             |segment: &ProgramHeader64<LE>| segment.p_vaddr(LE).saturating_add(segment.p_memsz(LE));
         Ok(Self {
             size: note.elf.segments.iter().map(end).max().unwrap_or(0),
+            version: note.version,
+            lanes: note.lanes()?,
             kernels: note.list(Note::kernel)?,
             variables: note.list(Note::variable)?,
         })
@@ -129,6 +138,7 @@ struct Note<'a> {
     /// Where the descriptor starts, in the file and in memory.
     offset: usize,
     address: u64,
+    version: u32,
     rest: &'a [u8],
 }
 
@@ -158,6 +168,7 @@ impl<'a> Note<'a> {
                     elf,
                     offset,
                     address: segment.p_vaddr(LE).wrapping_add(inside),
+                    version: 0,
                     rest: note.desc(),
                 };
                 return note.check_version().map(|()| note);
@@ -169,7 +180,8 @@ impl<'a> Note<'a> {
     }
 
     fn check_version(&mut self) -> Result<()> {
-        match (self.word()?, self.elf.header.e_machine.get(LE)) {
+        self.version = self.word()?;
+        match (self.version, self.elf.header.e_machine.get(LE)) {
             (1..=VERSION, EM_X86_64) => Ok(()),
             (1..=VERSION, machine) => Err(Error::WrongTarget {
                 image: format!("ELF machine {machine}"),
@@ -202,19 +214,33 @@ impl<'a> Note<'a> {
         sum.finalize()
     }
 
+    fn lanes(&mut self) -> Result<u32> {
+        if self.version == 1 {
+            return Ok(1);
+        }
+        match self.word()? {
+            lanes @ (32 | 64) => Ok(lanes),
+            lanes => Err(Error::damaged(format!("its waves have {lanes} lanes"))),
+        }
+    }
+
     fn kernel(&mut self) -> Result<Kernel> {
-        let no_entry = || Error::damaged("a kernel has no entry");
-        Ok(Kernel {
+        let kernel = Kernel {
             name: self.name()?,
             uses: Uses(self.word()?),
             static_local: self.word()?,
-            item_entry: self.entry()?.ok_or_else(no_entry)?,
+            item_entry: self.entry()?,
             groups_entry: self.entry()?,
             parameters: self.list(|note| {
                 let (offset, size) = (note.word()?, note.word()?);
                 Ok(Parameter { offset, size })
             })?,
-        })
+        };
+        let has_lanes = kernel.uses.has(Uses::LANES) || kernel.uses.has(Uses::LIBRARY_LANES);
+        if kernel.item_entry.is_none() && (kernel.groups_entry.is_none() || has_lanes) {
+            return Err(Error::damaged("a kernel has no entry"));
+        }
+        Ok(kernel)
     }
 
     fn variable(&mut self) -> Result<Variable> {

@@ -94,7 +94,7 @@ impl Launch {
         let launch = cpu_exec::Launch {
             groups: self.grid,
             group_size: self.block,
-            lanes: WARP_SIZE,
+            lanes: Some(WARP_SIZE),
             arguments: &self.arguments,
         };
         // SAFETY: running the client's kernel on its arguments is what it asked for.

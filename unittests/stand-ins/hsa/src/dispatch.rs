@@ -154,7 +154,7 @@ impl Dispatch {
         let launch = Launch {
             groups: self.groups,
             group_size: self.group_size,
-            lanes: self.kernel.facts.wavefront_size,
+            lanes: Some(self.kernel.facts.wavefront_size),
             arguments,
         };
         // SAFETY: the client vouches for a kernel and its arguments, as it does on a GPU.

@@ -200,7 +200,7 @@ fn cpu_build(object: &CodeObject) -> Image {
         let launch = Launch {
             groups: [1; 3],
             group_size: [1; 3],
-            lanes: 1,
+            lanes: None,
             arguments: &[],
         };
         // SAFETY: a compiler could evaluate them, so they write only the image's own globals.

@@ -106,7 +106,7 @@ fn cpu(mut image: Vec<u8>, _: &mut Rng) -> Result<()> {
     cpu::seal(&mut image)?;
     let parsed = cpu::Image::parse(&image)?;
     for kernel in parsed.kernels {
-        assert!(kernel.item_entry.max(kernel.groups_entry.unwrap_or(0)) < parsed.size);
+        assert!(kernel.item_entry.max(kernel.groups_entry) < Some(parsed.size));
     }
     for variable in parsed.variables {
         assert!(variable.address.saturating_add(variable.size.into()) <= parsed.size);
