@@ -2,6 +2,7 @@
 
 mod debugging;
 mod images;
+mod random_kernels;
 mod traps;
 mod workers;
 
@@ -12,6 +13,7 @@ const CPU: &[Rig] = &[Rig::Cpu];
 
 pub fn register(s: &mut Suite) {
     images::register(s);
+    random_kernels::register(s);
     traps::register(s);
     workers::register(s);
     debugging::register(s);
