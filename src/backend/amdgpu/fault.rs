@@ -101,7 +101,7 @@ unsafe extern "C" fn on_system_event(
     };
     let platform = Platform::get();
     let culprit = platform.gpu(culprit);
-    let is_ours = culprit.is_some_and(may_be_ours);
+    let was_lost = culprit.is_some_and(|gpu| gpu.check_alive().is_err());
     // The runtime reports each kind once per process. A second fault, on a GPU that we went on
     // using, would be a silent hang.
     for gpu in &platform.gpus {
@@ -112,6 +112,7 @@ unsafe extern "C" fn on_system_event(
             _ => gpu.lose(&what),
         }
     }
+    let is_ours = was_lost || culprit.is_some_and(may_be_ours);
     // The kernel's driver has taken all of the process's queues off that GPU.
     culprit.inspect(|gpu| gpu.halted.all.store(true, SeqCst));
     // Whoever else caused it would wait for ever, unless they take it or the runtime aborts.
@@ -121,11 +122,12 @@ unsafe extern "C" fn on_system_event(
     }
 }
 
-/// The report does not say whose fault it is, and may come just after the kernel has ended.
+/// The report does not say whose fault it is, and may come just after the kernel has ended. The
+/// GPU must be lost by now, or a context that closes here would wait for this very thread.
 fn may_be_ours(gpu: &Agent) -> bool {
     let context = gpu.context.lock().upgrade();
     let has_company = || OTHER_CLIENTS.into_iter().any(os::is_library_loaded);
-    gpu.check_alive().is_err() || context.is_some_and(|it| it.is_busy() || !has_company())
+    context.is_some_and(|it| it.is_busy() || !has_company())
 }
 
 fn page_fault(fault: hsa_amd_gpu_memory_fault_info_t) -> String {

@@ -20,6 +20,8 @@ pub struct Order {
     pub queue: usize,
     /// Set while the latest operation is a packet in that queue.
     pub last_packet: Option<Mark>,
+    /// Set while copies have followed that packet. The stream goes back to its queue after them.
+    packet_before_copy: Option<Mark>,
     /// All else that no packet or copy waits for yet: the stream's latest copy, and points in other
     /// streams.
     pub awaited: Vec<Mark>,
@@ -37,6 +39,7 @@ impl Order {
 
     /// The queue for the next packet.
     pub fn lock_queue<'a>(&mut self, queues: &'a QueueSet) -> Result<MutexGuard<'a, Writer>> {
+        self.last_packet = self.last_packet.take().or(self.packet_before_copy.take());
         self.forget_finished();
         if let Some(packet) = &self.last_packet {
             let writer = queues.lock(self.queue);
@@ -100,7 +103,7 @@ impl Order {
 
     /// The copy waits for all of [`dependencies`](Self::dependencies).
     pub fn add_copy(&mut self, done: Mark) {
-        self.last_packet = None;
+        self.packet_before_copy = self.last_packet.take().or(self.packet_before_copy.take());
         self.awaited.clear();
         self.awaited.push(done);
     }

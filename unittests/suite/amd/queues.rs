@@ -59,6 +59,23 @@ pub fn register(s: &mut Suite) {
     .on(HSA)
     .once()
     .own_process();
+    s.test("kernels_between_copies_stay_in_one_hsa_queue", |d| {
+        let (basic, queue) = (Basic::on(d), d.queue());
+        let [state, spare] = [(); 2].map(|()| word(d, OL_ALLOC_TYPE_DEVICE));
+        pause(true);
+        for value in 1..=10 {
+            basic.mix(&queue, &state, value);
+            (0..2).for_each(|_| copy(&queue, *spare, *state, 8));
+        }
+        pause(false);
+        queue.sync();
+        assert_eq!(
+            (read_word(&spare), driver::HSA.live("queue")),
+            (mixed(1..=10), 1)
+        );
+    })
+    .on(HSA)
+    .own_process();
     s.test("each_packet_in_flight_has_a_signal_of_its_own", |d| {
         let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));
         pause(true);
