@@ -65,10 +65,12 @@ target/stand-ins/%.so.1: FORCE
 	$(CARGO_BUILD) -p stand-in-$(*D)
 	@$(call stage,$(BUILT)/libstand_in_$(*D).so,$(*F).so)
 
-## Images: NAME.c becomes NAME.TARGET.FORMAT
+## Images: the source NAME.c, NAME.cpp, NAME.cu or NAME.hip becomes NAME.TARGET.FORMAT
 
-vpath %.c device_code/tests examples
-KERNELS := $(basename $(notdir $(wildcard device_code/tests/*.c examples/*_kernels.c)))
+LANGUAGES := c cpp cu hip
+$(foreach language,$(LANGUAGES),$(eval vpath %.$(language) device_code/tests device_code/corpus examples))
+KERNELS := $(basename $(notdir $(wildcard $(LANGUAGES:%=device_code/tests/*.%) \
+  device_code/corpus/* examples/*_kernels.c)))
 AMD_TARGETS := gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1201
 PTXAS := $(shell PATH="$(PATH)" command -v ptxas)
 
@@ -80,16 +82,19 @@ images: $(call images,target/images,$(KERNELS),\
   cpu.so sm_90.$(if $(PTXAS),cubin,ptx) gfx90a.hsaco gfx1100.hsaco)
 
 # Extra flags go in FLAGS.NAME, or for one target in FLAGS.NAME.TARGET.
+FLAGS.science := -fopenmp-simd
+FLAGS.templates := -std=c++20
 FLAGS.rpc_doorbell := --rpc-doorbell
 $(foreach gpu,$(AMD_TARGETS),$(eval FLAGS.rpc_wave64.$(gpu) := -mwavefrontsize64))
 IMAGE_FLAGS = $(strip $(WARNINGS) $(FLAGS.$(call part,1)) $(FLAGS.$(call part,1).$(call part,2)))
 
 define image_rule
-%.$(1): $$$$(call part,1).c $(wildcard device_code/tests/*.h) $(OFFLOAD) $(LOWER)
+%.$(1): $$$$(call part,1).$(2) $(wildcard device_code/tests/*.h) $(OFFLOAD) $(LOWER)
 	@mkdir -p $$(@D)
 	$(OFFLOAD) cc --target $$(call part,2)$$(TARGET_FEATURES) $$(IMAGE_FLAGS) $$< -o $$@
 endef
-$(foreach format,cpu.so cubin ptx hsaco,$(eval $(call image_rule,$(format))))
+$(foreach format,cpu.so cubin ptx hsaco,\
+  $(foreach language,$(LANGUAGES),$(eval $(call image_rule,$(format),$(language)))))
 
 include lower/lower.mk unittests/formats.mk unittests/amd.mk crates/bench/bench.mk crates/bench/cpu/peers.mk
 
@@ -121,7 +126,7 @@ $(DEMO) target/demo/demo: examples/pipeline.c examples/common.h include/OffloadA
 
 test:
 	@scripts/need gcc g++ gdb valgrind git cmake pkgconf $(if $(shell command -v dpkg),dpkg-dev) \
-	  $(CPU_TOOLS) clang-tools-22 lld-22 liboffload-22-dev libclang-rt-22-dev
+	  $(CPU_TOOLS) clang-tools-22 lld-22 libclc-22 libc++-22-dev liboffload-22-dev libclang-rt-22-dev
 	@$(MAKE) tools lint
 	@$(MAKE) run-tests
 
@@ -178,7 +183,7 @@ BUNDLE_IMAGES := $(filter-out $(BUNDLE)/images/rpc_wave64.sm_%,\
   $(call images,$(BUNDLE)/images,$(KERNELS),$(BUNDLE_KINDS)))
 
 gpu-bundle:
-	@scripts/need gcc $(CPU_TOOLS) lld-22
+	@scripts/need gcc $(CPU_TOOLS) lld-22 libclc-22 libc++-22-dev
 	@$(MAKE) tools
 	rm -rf $(BUNDLE)
 	@$(MAKE) fill-bundle

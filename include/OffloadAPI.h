@@ -1188,8 +1188,8 @@ ol_result_t olGetMemInfoSizeWithCodeLoc(const void *Ptr,
 
 // Loads an image and runs its constructors.
 //
-// NVIDIA GPUs take cubins, fatbins and PTX, AMD GPUs take code objects and offload bundles, and the
-// CPU device takes what `offload cc --target cpu` writes.
+// NVIDIA GPUs take cubins, fatbins and PTX, AMD GPUs take code objects, and the CPU device takes what
+// `offload cc --target cpu` writes. Each also takes its best entry from a clang offload bundle.
 //
 // @param Device the device to load it on
 // @param ProgData the image, not needed after the call

@@ -67,6 +67,8 @@ static void redirectCalls(Function &function) {
   Module &module = *function.getParent();
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<CallInst>(&instruction);
+    if (call && call->isInlineAsm() && !cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty())
+      refuse(demangle(function.getName()) + " has inline PTX or other assembly, which the CPU device cannot run");
     Function *callee = call ? call->getCalledFunction() : nullptr;
     if (!callee)
       continue;

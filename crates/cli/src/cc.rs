@@ -23,7 +23,7 @@ pub struct Arguments {
 #[command(
     name = "offload cc",
     override_usage = "offload cc --target <TARGET>,... [FLAGS] <SOURCES>... -o <IMAGE>",
-    after_help = "Sources are C, C++, LLVM IR or bitcode. Other flags go to clang, after -O2.\n\
+    after_help = "Sources are C, C++, CUDA, HIP, LLVM IR or bitcode. Other flags go to clang, after -O2.\n\
                   OFFLOAD_CLANG names the clang to use."
 )]
 struct Own {

@@ -8,12 +8,14 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::language::Language;
 use crate::process::{self, Ending, Ran};
+use crate::tools::Toolchain;
 use crate::{Error, Options, Result, Target, cpu, libraries, tools};
 
 pub struct BuildDir<'a> {
     pub options: &'a Options,
-    clang: PathBuf,
+    pub toolchain: Toolchain,
     folder: TempDir,
     files: Cell<u32>,
     messages: RefCell<String>,
@@ -29,7 +31,7 @@ impl<'a> BuildDir<'a> {
         libraries::unpack(folder.path())?;
         Ok(Self {
             options,
-            clang: tools::clang()?,
+            toolchain: tools::toolchain()?,
             folder,
             files: Cell::default(),
             messages: RefCell::default(),
@@ -49,44 +51,51 @@ impl<'a> BuildDir<'a> {
 
     /// Clang, with no flags: it builds for the host.
     pub fn host_clang(&self) -> Command {
-        Command::new(&self.clang)
+        Command::new(&self.toolchain.clang)
     }
 
     /// Clang, set up for the target and with the user's flags for code.
     pub fn clang(&self) -> Command {
+        self.clang_in(Language::C)
+    }
+
+    fn clang_in(&self, language: Language) -> Command {
         let mut command = self.host_clang();
         command
             .args(["-O2", "-Qunused-arguments", "-fno-discard-value-names"])
             .args(["-ffreestanding", "-fvisibility=protected"])
             .args(["-fno-exceptions", "-fno-rtti"])
             .args(&self.options.flags.code)
+            .args(self.options.target.processor_flag(language))
             .args(self.options.target.clang_flags());
         command
     }
 
     /// Clang, set up to write unoptimised bitcode, or IR with `-S`.
     pub fn front_end(&self) -> Command {
-        let mut command = self.clang();
+        self.front_end_in(Language::C)
+    }
+
+    fn front_end_in(&self, language: Language) -> Command {
+        let mut command = self.clang_in(language);
         command.args(["-c", "-emit-llvm", "-Xclang=-disable-llvm-passes"]);
         // Keeps the scratch folder's random name out of the image.
         let mut map = OsString::from("-ffile-prefix-map=");
         map.extend([self.folder.path().as_os_str(), "=device_code".as_ref()]);
-        command.arg(map).arg("-nostdlibinc");
-        command
-            .arg("-isystem")
-            .arg(self.device_code("libc/include"));
+        language.set_up(self, command.arg(map));
         if self.options.target == Target::Cpu {
             cpu::set_up_front_end(self, &mut command);
         }
         command
     }
 
-    /// Clang, set up to write one of the user's files as IR.
+    /// Clang, set up to write one of the user's files as IR. The caller names the input.
     pub fn front_end_for(&self, source: &Path) -> Result<Command> {
         fs::metadata(source).map_err(Error::file(source))?;
-        let mut command = self.front_end();
-        command.args(self.options.flags.for_source(source)?);
-        command.arg("-S").arg(source);
+        let language = self.options.flags.language_of(source)?;
+        let mut command = self.front_end_in(language);
+        command.args(self.options.flags.for_source(language));
+        command.arg("-S");
         Ok(command)
     }
 
@@ -116,6 +125,8 @@ impl<'a> BuildDir<'a> {
         command.env("TMPDIR", self.folder.path());
         let ran = process::run(command.arg("-o").arg(&path));
         let Ran { ending, messages } = ran.map_err(Error::file(&tool))?;
+        // The folder will be gone by the time that the user reads of a file in it.
+        let messages = messages.replace(&*self.folder.path().to_string_lossy(), "device_code");
         // The tools write their output last, and leave none if they fail.
         if ending == Ending::Failure || !path.exists() {
             let tool = tool.display().to_string();

@@ -12,8 +12,17 @@ pub enum Error {
     UnknownTarget(String),
     #[error("no source file was given")]
     NoSources,
-    #[error("{} is not a .c, .cpp, .cc, .ll or .bc file: give its language with -x", .0.display())]
+    #[error(
+        "cannot tell the language of {}: name it .c, .cpp, .cu, .hip, .ll or .bc, or pass -x with \
+         c, c++, cuda, hip or ir",
+        .0.display()
+    )]
     UnknownLanguage(PathBuf),
+    #[error(
+        "{} is OpenCL C, which is not supported: port it to C with <gpuintrin.h>, or to CUDA or HIP",
+        .0.display()
+    )]
+    OpenCl(PathBuf),
     #[error("the IR is built for {ir}, but the target is {target}")]
     WrongProcessor { ir: String, target: String },
     /// A flag or a construct that images cannot have.

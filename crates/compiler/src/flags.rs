@@ -1,8 +1,9 @@
 //! The user's clang flags, sorted by the step that needs them.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::language::Language;
 use crate::{Error, Result};
 
 /// Flags whose value is the next argument.
@@ -12,7 +13,6 @@ const WITH_VALUE: &[&str] = &[
     "-I",
     "-L",
     "-l",
-    "-x",
     "-MF",
     "-MQ",
     "-MT",
@@ -34,6 +34,8 @@ const PARTIAL: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-emit-llvm", "-fsynta
 pub struct Flags {
     /// For the user's sources alone.
     source: Vec<OsString>,
+    /// The value of `-x`.
+    language: Option<String>,
     /// `-std=`, which suits only one of the languages.
     standards: Vec<String>,
     /// For all that is compiled, the device library too.
@@ -50,6 +52,7 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
     while let Some(argument) = arguments.next() {
         let text = argument.to_string_lossy().into_owned();
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
+        let missing = || Error::Unsupported(format!("{text} needs a value"));
         let list = if !starts(&["-"]) {
             sources.push(argument.into());
             continue;
@@ -57,6 +60,16 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
             return Err(Error::Unsupported(format!(
                 "{text} is not supported: one run builds a whole image from all of its sources"
             )));
+        } else if let Some(joined) = text.strip_prefix("-x") {
+            flags.language = Some(match joined {
+                "" => arguments.next().ok_or_else(missing)?.display().to_string(),
+                _ => joined.into(),
+            });
+            continue;
+        } else if text == "-fopenmp-simd" {
+            // Its pragmas are hints, and the work-items already fill every device's vector lanes.
+            // Clang refuses the flag for NVPTX.
+            continue;
         } else if starts(&["-std=", "--std="]) {
             flags.standards.push(text);
             continue;
@@ -72,7 +85,6 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
         };
         list.push(argument);
         if WITH_VALUE.contains(&&*text) {
-            let missing = || Error::Unsupported(format!("{text} needs a value"));
             list.push(arguments.next().ok_or_else(missing)?);
         }
     }
@@ -80,17 +92,18 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
 }
 
 impl Flags {
-    pub(crate) fn for_source(&self, path: &Path) -> Result<impl Iterator<Item = &OsStr>> {
-        let mut flags = self.source.iter().filter_map(|flag| flag.to_str());
-        let is_cxx = match path.extension().and_then(OsStr::to_str) {
-            _ if flags.any(|flag| flag.starts_with("-x")) => None,
-            Some("c" | "i" | "ll" | "bc") => Some(false),
-            Some("cpp" | "cc" | "cxx" | "c++" | "C" | "CPP" | "CC" | "CXX" | "ii") => Some(true),
-            _ => return Err(Error::UnknownLanguage(path.into())),
-        };
-        let suits = move |flag: &&String| is_cxx.is_none_or(|is_cxx| flag.contains("++") == is_cxx);
-        let standards = self.standards.iter().filter(suits).map(OsStr::new);
-        Ok(self.source.iter().map(OsString::as_os_str).chain(standards))
+    pub(crate) fn language_of(&self, source: &Path) -> Result<Language> {
+        Language::of(source, self.language.as_deref())
+    }
+
+    pub(crate) fn for_source(&self, language: Language) -> Vec<OsString> {
+        let standards = self.standards.iter();
+        let standards = standards.filter(|flag| language.takes_standard(flag));
+        // For CUDA and HIP, the target decides clang's mode.
+        let stated = self.language.iter();
+        let stated = stated.filter(|_| !language.has_host_code());
+        let added = standards.cloned().chain(stated.map(|it| format!("-x{it}")));
+        Vec::from_iter(self.source.iter().cloned().chain(added.map(OsString::from)))
     }
 
     pub(crate) fn debug_info(&self) -> bool {

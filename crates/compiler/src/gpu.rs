@@ -10,8 +10,11 @@ use crate::{Error, Result, tools};
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 pub fn build_nvidia(dir: &BuildDir, program: &str, sm: &str) -> Result<Vec<u8>> {
-    let source = dir.write("ll", with_stated_alignments(program))?;
-    let ptx = dir.produce_text(dir.clang().arg("-S").arg(source))?;
+    let source = dir.write("ll", with_stated_alignments(&for_back_end(program)))?;
+    let mut clang = dir.clang();
+    // Or the back end would look for a library to convert `__int128` to and from floating point.
+    clang.args(["-mllvm", "-expand-fp-convert-bits=64"]);
+    let ptx = dir.produce_text(clang.arg("-S").arg(source))?;
     Error::if_undefined(external_symbols(&ptx).filter(|name| !DRIVER_FUNCTIONS.contains(name)))?;
     if dir.options.ptx {
         return Ok(ptx.into());
@@ -33,6 +36,21 @@ pub fn build_nvidia(dir: &BuildDir, program: &str, sm: &str) -> Result<Vec<u8>> 
     }
     let source = dir.write("ptx", ptx)?;
     dir.produce(ptxas.args(["--gpu-name", sm]).arg(source))
+}
+
+/// C gives `static` local memory zeros, which no GPU does and AMD's back end refuses. An inline
+/// definition stands for one in a library, and a GPU has no such library to call.
+fn for_back_end(program: &str) -> String {
+    let rewrite = |piece: &Piece| {
+        if piece.is_local_memory() {
+            return piece.text.replacen(" zeroinitializer,", " undef,", 1);
+        }
+        match piece.text.strip_prefix("define available_externally ") {
+            Some(rest) => format!("define linkonce_odr {rest}"),
+            None => piece.text.into(),
+        }
+    };
+    Module::parse(program).pieces.iter().map(rewrite).collect()
 }
 
 /// The back end aligns a struct parameter as its members ask, even if C has packed it. Inside a
@@ -76,7 +94,9 @@ fn external_symbols(ptx: &str) -> impl Iterator<Item = &str> {
 
 pub fn build_amd(dir: &BuildDir, program: &str) -> Result<Vec<u8>> {
     let mut clang = dir.clang();
-    clang.arg("-nostdlib").arg(dir.write("ll", program)?);
+    clang
+        .arg("-nostdlib")
+        .arg(dir.write("ll", for_back_end(program))?);
     match dir.produce(clang.args(&dir.options.flags.link)) {
         Err(Error::ToolFailed { messages, .. }) if messages.contains("unable to execute") => {
             Err(Error::MissingTool(format!(

@@ -143,6 +143,24 @@ pub fn references(mut text: &str) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
+/// Gives symbols new names, and so too the comdats that are named after them.
+pub fn rename(module: &str, names: &HashMap<&str, String>) -> String {
+    let mut renamed = String::new();
+    for line in module.split_inclusive('\n') {
+        let comdat = line.strip_prefix('$').and_then(|it| it.split(' ').next());
+        let mut done = 0;
+        for name in comdat.into_iter().chain(references(line).map(|it| it.0)) {
+            if let Some(new) = names.get(name) {
+                let start = name.as_ptr().addr() - line.as_ptr().addr();
+                renamed.extend([&line[done..start], new]);
+                done = start + name.len();
+            }
+        }
+        renamed += &line[done..];
+    }
+    renamed
+}
+
 /// Splits at each `separator` that is outside of all brackets and strings.
 pub fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
     let (mut depth, mut quoted) = (0, false);

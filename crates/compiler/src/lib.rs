@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
+mod amd_templates;
 mod build_dir;
 mod bundle;
 mod cpu;
@@ -13,6 +15,7 @@ mod error;
 mod flags;
 mod gpu;
 mod ir;
+mod language;
 mod libraries;
 mod process;
 mod target;
@@ -48,7 +51,7 @@ pub struct Output {
     pub dependencies: Vec<u8>,
 }
 
-/// Builds an image from files of C, C++, LLVM IR or bitcode.
+/// Builds an image from files of C, C++, CUDA, HIP, LLVM IR or bitcode.
 pub fn compile(options: &Options, sources: &[PathBuf]) -> Result<Output> {
     build(BuildDir::open(options)?, sources)
 }
@@ -68,19 +71,10 @@ pub fn compile_ir(target: Target, module: &[u8]) -> Result<Output> {
     build(dir, &[source])
 }
 
-fn build(dir: BuildDir, sources: &[impl AsRef<Path>]) -> Result<Output> {
+fn build(dir: BuildDir, sources: &[PathBuf]) -> Result<Output> {
     let mut dependencies = Vec::new();
-    let mut modules = sources
-        .iter()
-        .map(|source| translate(&dir, source.as_ref(), &mut dependencies));
-    let first = modules.next().ok_or(Error::NoSources)??;
-    let program = dir.merge(first, &modules.collect::<Result<Vec<_>>>()?)?;
-    let program = libraries::add(&dir, program)?;
-    let image = match &dir.options.target {
-        Target::Cpu => cpu::build(&dir, &program),
-        Target::Nvidia(sm) => gpu::build_nvidia(&dir, &program, sm),
-        Target::Amd(_) => gpu::build_amd(&dir, &program),
-    }?;
+    let image =
+        image(&dir, sources, &mut dependencies).map_err(|error| advice::add(&dir, error))?;
     Ok(Output {
         image,
         messages: dir.into_messages(),
@@ -88,13 +82,36 @@ fn build(dir: BuildDir, sources: &[impl AsRef<Path>]) -> Result<Output> {
     })
 }
 
-fn translate(dir: &BuildDir, source: &Path, dependencies: &mut Vec<u8>) -> Result<String> {
-    let (mut clang, rules) = (dir.front_end_for(source)?, dir.write("d", "")?);
-    if let Some(target) = &dir.options.make_target {
-        clang.args(["-MMD", "-MP", "-MQ"]).arg(target);
-        clang.arg("-MF").arg(&rules);
+fn image(dir: &BuildDir, sources: &[PathBuf], dependencies: &mut Vec<u8>) -> Result<Vec<u8>> {
+    let mut modules = sources
+        .iter()
+        .map(|source| translate(dir, source, dependencies));
+    let first = modules.next().ok_or(Error::NoSources)??;
+    let program = dir.merge(first, &modules.collect::<Result<Vec<_>>>()?)?;
+    let program = libraries::add(dir, program)?;
+    match &dir.options.target {
+        Target::Cpu => cpu::build(dir, &program),
+        Target::Nvidia(sm) => gpu::build_nvidia(dir, &program, sm),
+        Target::Amd(_) => gpu::build_amd(dir, &program),
     }
-    let module = dir.produce_text(&mut clang)?;
+}
+
+fn translate(dir: &BuildDir, source: &Path, dependencies: &mut Vec<u8>) -> Result<String> {
+    let rules = dir.write("d", "")?;
+    let front_end = || {
+        let mut clang = dir.front_end_for(source)?;
+        if let Some(target) = &dir.options.make_target {
+            clang.args(["-MMD", "-MP", "-MQ"]).arg(target);
+            clang.arg("-MF").arg(&rules);
+        }
+        Result::Ok(clang)
+    };
+    let module = match dir.produce_text(front_end()?.arg(source)) {
+        Err(error) if amd_templates::is_the_cause(&error) => {
+            amd_templates::translate(dir, source, front_end()?)
+        }
+        result => result,
+    }?;
     dir.options.target.check_processors(&module)?;
     dependencies.extend(std::fs::read(&rules).map_err(Error::file(rules))?);
     Ok(module)

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::language::Language;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -80,7 +81,17 @@ impl Target {
         }
     }
 
-    /// What every run of clang needs.
+    /// In CUDA and HIP, `-march` and `-mcpu` would be the host's.
+    pub(crate) fn processor_flag(&self, language: Language) -> Option<String> {
+        match self {
+            Self::Cpu => None,
+            _ if language.has_host_code() => Some(format!("--offload-arch={self}")),
+            Self::Nvidia(sm) => Some(format!("-march={sm}")),
+            Self::Amd(id) => Some(format!("-mcpu={id}")),
+        }
+    }
+
+    /// What every run of clang needs besides.
     pub(crate) fn clang_flags(&self) -> Vec<String> {
         let flags = match self {
             Self::Cpu => vec![
@@ -101,11 +112,10 @@ impl Target {
             ],
             Self::Nvidia(sm) => vec![
                 "--target=nvptx64-nvidia-cuda".into(),
-                format!("-march={sm}"),
                 "-Xclang=-target-feature".into(),
                 format!("-Xclang=+ptx{}", ptx_version(sm)),
             ],
-            Self::Amd(id) => vec!["--target=amdgcn-amd-amdhsa".into(), format!("-mcpu={id}")],
+            Self::Amd(_) => vec!["--target=amdgcn-amd-amdhsa".into()],
         };
         [flags, vec!["-nogpulib".into()]].concat()
     }

@@ -25,6 +25,19 @@ static __inline__ int abs(int __x) { return __builtin_abs(__x); }
 static __inline__ long labs(long __x) { return __builtin_labs(__x); }
 static __inline__ long long llabs(long long __x) { return __builtin_llabs(__x); }
 
+#define __DIVISION(name, T)                                                                        \
+  typedef struct {                                                                                 \
+    T quot, rem;                                                                                   \
+  } name##_t;                                                                                      \
+  static __inline__ name##_t name(T __x, T __y) {                                                  \
+    name##_t __result = {__x / __y, __x % __y};                                                    \
+    return __result;                                                                               \
+  }
+__DIVISION(div, int)
+__DIVISION(ldiv, long)
+__DIVISION(lldiv, long long)
+#undef __DIVISION
+
 #ifdef __cplusplus
 }
 #endif

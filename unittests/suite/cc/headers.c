@@ -30,9 +30,7 @@ extern "C"
   BOTH(trunc, -2, x);
   CHECK(isnan(sqrtf(x)) && isinf(x * INFINITY) && isfinite(x) && signbit(x));
   CHECK(!strcmp(PRId32 " " PRIu64 " " PRIXPTR, "d llu lX"));
-#ifdef __OFFLOAD_CPU__
   BOTH(pow, 2.5, y, 0.5);
   BOTH(ldexp, -20, x, 3);
   CHECK(fabs(sin(M_PI / 6) - 0.5) < DBL_EPSILON && fabs(log(M_E) - 1) < DBL_EPSILON);
-#endif
 }

@@ -2,7 +2,7 @@
 
 use unittests::prelude::*;
 
-use super::{Folder, STORE, TARGETS, contains};
+use super::{Folder, STORE, TARGETS, contains, stored};
 
 const CPU: &[Rig] = &[Rig::Cpu];
 const OBJECTS: &[&str] = &[
@@ -18,16 +18,6 @@ fn objects() -> Folder {
     let folder = Folder::with("objects.cpp", include_str!("objects.cpp"));
     folder.write("four.c", "int from_c(void) { return 4; }");
     folder
-}
-
-/// What the image's kernel `store` writes.
-fn stored(d: Device, image: &[u8]) -> i32 {
-    let (program, out) = (
-        d.try_load(image).unwrap(),
-        d.zeroed(OL_ALLOC_TYPE_DEVICE, 4),
-    );
-    d.launch(None, program.kernel("store"), Grid::ONE, args![out.ptr()]);
-    out.read(1)[0]
 }
 
 pub fn register(s: &mut Suite) {

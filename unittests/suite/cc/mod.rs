@@ -1,6 +1,8 @@
 //! The `offload cc` command.
 
 mod bundles;
+mod cuda;
+mod everywhere;
 mod languages;
 mod refusals;
 mod signals;
@@ -18,6 +20,8 @@ const TARGETS: [&str; 3] = ["cpu", "sm_90", "gfx90a"];
 pub fn register(s: &mut Suite) {
     s.group("offload_cc");
     bundles::register(s);
+    cuda::register(s);
+    everywhere::register(s);
     languages::register(s);
     refusals::register(s);
     signals::register(s);
@@ -69,6 +73,22 @@ impl Folder {
         self.cc(target, arguments).succeeded();
         std::fs::read(self.image_path()).unwrap()
     }
+}
+
+/// What the image's kernel `store` writes.
+fn stored(d: Device, image: &[u8]) -> i32 {
+    let program = d.try_load(image).unwrap();
+    let out = d.zeroed(OL_ALLOC_TYPE_DEVICE, 4);
+    d.launch(None, program.kernel("store"), Grid::ONE, args![out.ptr()]);
+    out.read(1)[0]
+}
+
+#[track_caller]
+fn assert_refused(folder: &Folder, mut command: Command, message: &str) {
+    let ended = process::run(&mut command);
+    assert!(matches!(ended.status.code(), Some(1 | 2)), "{ended}");
+    assert!(ended.stderr.contains(message), "no {message:?} in {ended}");
+    assert!(!folder.image_path().exists());
 }
 
 fn contains(image: &[u8], text: &str) -> bool {

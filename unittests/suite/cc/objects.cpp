@@ -29,11 +29,8 @@ struct Derived : Base {
   long get() const { return last; }
 };
 
-// Clang has no kernel templates for AMD.
-#ifndef __AMDGPU__
 template <typename T> __gpu_kernel void fill(T *out, T value) { *out = value; }
 template __gpu_kernel void fill<int>(int *, int);
-#endif
 
 extern "C" __gpu_kernel void objects(int &out, Tag, Derived derived, bool pick, int *last_words) {
   static Polygon pentagon(from_c() + 1);

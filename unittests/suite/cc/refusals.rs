@@ -1,11 +1,10 @@
 //! Each mistake gets a message that names it, and no image.
 
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use unittests::prelude::*;
 
-use super::{Folder, STORE, TARGETS};
+use super::{Folder, STORE, TARGETS, assert_refused};
 
 /// A name, the target, the arguments, and what the message must hold.
 const COMMANDS: &[(&str, &str, &[&str], &str)] = &[
@@ -17,6 +16,13 @@ const COMMANDS: &[(&str, &str, &[&str], &str)] = &[
     ),
     ("an_unknown_amd_processor", "gfx1", &["k.c"], "gfx1"),
     ("an_unknown_nvidia_processor", "sm_1", &["k.c"], "sm_1"),
+    ("opencl_by_its_name", "sm_90", &["k.cl"], "k.cl is OpenCL C"),
+    (
+        "opencl_by_a_flag",
+        "cpu",
+        &["-x", "cl", "k.c"],
+        "k.c is OpenCL C",
+    ),
     ("no_source", "cpu", &[], "no source"),
     (
         "a_missing_source",
@@ -100,19 +106,12 @@ const SOURCES: &[(&str, &str, &str)] = &[
     ),
 ];
 
-#[track_caller]
-fn assert_refused(folder: &Folder, mut command: Command, message: &str) {
-    let ended = process::run(&mut command);
-    assert!(matches!(ended.status.code(), Some(1 | 2)), "{ended}");
-    assert!(ended.stderr.contains(message), "no {message:?} in {ended}");
-    assert!(!folder.image_path().exists());
-}
-
 pub fn register(s: &mut Suite) {
     for &(name, target, arguments, message) in COMMANDS {
         s.standalone(format!("refuses_{name}"), move || {
             let folder = Folder::with("k.c", STORE);
             folder.write("notes.txt", "some notes");
+            folder.write("k.cl", "kernel void k() {}");
             assert_refused(&folder, folder.command(target, arguments), message);
         });
     }
@@ -142,6 +141,48 @@ pub fn register(s: &mut Suite) {
         let ended = folder.cc("cpu", &["-x", "c", "./image"]);
         assert!(ended.stderr.contains("would overwrite"), "{ended}");
         assert_eq!(std::fs::read_to_string(folder.image_path()).unwrap(), STORE);
+    });
+    s.standalone("needs_libclc_only_for_its_functions_on_a_gpu", || {
+        let folder = Folder::new();
+        let build = |target, value| {
+            folder.write(
+                "k.c",
+                &format!("#include <math.h>\n{}", STORE.replace('7', value)),
+            );
+            let mut command = folder.command(target, &["k.c"]);
+            command.env("OFFLOAD_LIBCLC", folder.path("nothing"));
+            command
+        };
+        for gpu in &TARGETS[1..] {
+            assert_refused(
+                &folder,
+                build(gpu, "expf(*out)"),
+                "apt-get install libclc-22",
+            );
+        }
+        process::run(&mut build("cpu", "expf(*out)")).succeeded();
+        process::run(&mut build("gfx90a", "sqrtf(*out) + __builtin_sqrt(*out)")).succeeded();
+    });
+    s.standalone(
+        "refuses_overloaded_kernels_beside_a_template_on_amd",
+        || {
+            let source = "#include <gpuintrin.h>
+            template <class T> __gpu_kernel void generic(T) {}
+            __gpu_kernel void k(int) {}
+            __gpu_kernel void k(float) {}";
+            let folder = Folder::with("k.cpp", source);
+            let command = folder.command("gfx90a", &["k.cpp"]);
+            assert_refused(&folder, command, "a kernel that is overloaded");
+        },
+    );
+    s.standalone("says_how_to_get_the_cxx_headers", || {
+        let folder = Folder::with("k.cpp", "#include <array>");
+        let script = "#!/bin/sh\nclang-22 \"$@\" | sed 's|^InstalledDir: |&/nothing|'\n";
+        let clang = folder.write("clang", script);
+        std::fs::set_permissions(&clang, PermissionsExt::from_mode(0o755)).unwrap();
+        let mut command = folder.command("sm_90", &["k.cpp"]);
+        command.env("OFFLOAD_CLANG", clang);
+        assert_refused(&folder, command, "apt-get install libc++-22-dev");
     });
     s.standalone("says_how_to_get_a_missing_or_old_clang", || {
         let folder = Folder::with("k.c", STORE);

@@ -2,10 +2,12 @@
 
 mod arguments;
 mod cooperation;
+mod intrinsics;
 mod lanes;
 
 pub fn register(s: &mut unittests::Suite) {
     arguments::register(s);
     cooperation::register(s);
+    intrinsics::register(s);
     lanes::register(s);
 }
