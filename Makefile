@@ -188,13 +188,14 @@ gpu-bundle:
 	rm -rf $(BUNDLE)
 	@$(MAKE) fill-bundle
 
-# A debug build of the suite would take a third of the limit.
+# A debug build of the suite would take a third of the limit, and unpacked images most of it.
 fill-bundle: all target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
   $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,bench_kernels,$(BUNDLE_KINDS))
 	cargo rustc -p unittests --bin suite -- -C opt-level=s
 	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(LOWER) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
 	install -s -D -t $(BUNDLE)/lib $(LIBRARY) $(HOOK)
 	ln -sf $(SONAME) $(BUNDLE)/lib/libLLVMOffload.so
+	tar -C $(BUNDLE) -czf $(BUNDLE)/images.tar.gz --remove-files images
 	install packaging/run $(BUNDLE)
 	install -m 644 LICENSE $(BUNDLE)
 	@scripts/check-size $(BUNDLE) $(BUNDLE_LIMIT_MIB)
