@@ -10,8 +10,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::time::Duration;
 
+use crate::backoff::Backoff;
 use crate::os;
-use crate::spin::nap_until;
 
 /// A thread may be waiting for a kernel that never ends.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -62,14 +62,14 @@ extern "C" fn hold() {
     if PROCESS.load(Relaxed) == process::id() {
         HOLDING.store(true, SeqCst);
         // A wait that has failed is not repeated after each later handler.
-        HOLDS_AGAIN.set(nap_until(LONGEST_WAIT, || INSIDE.load(SeqCst) == 0));
+        HOLDS_AGAIN.set(Backoff::default().within(LONGEST_WAIT, || INSIDE.load(SeqCst) == 0));
     }
 }
 
 #[cold]
 fn sit_out() {
     INSIDE.fetch_sub(1, SeqCst);
-    if !nap_until(LONGEST_HOLD, || !HOLDING.load(SeqCst)) {
+    if !Backoff::default().within(LONGEST_HOLD, || !HOLDING.load(SeqCst)) {
         HOLDING.store(false, SeqCst);
     }
     INSIDE.fetch_add(1, SeqCst);

@@ -7,21 +7,30 @@
 mod api;
 #[expect(unsafe_code, reason = "it calls the drivers")]
 mod backend;
+mod backoff;
 mod doorbell;
 #[expect(unsafe_code, reason = "it is the C boundary")]
 mod entry;
 mod error;
 mod exit;
-#[expect(unsafe_code, reason = "it reads and writes memory that is not Rust's")]
 mod extent;
+#[expect(unsafe_code, reason = "it makes system calls")]
+mod futex;
+#[expect(unsafe_code, reason = "it reads and writes memory that is not Rust's")]
+mod host_bytes;
+#[expect(unsafe_code, reason = "it implements a lock")]
+mod lock;
 mod logging;
 #[expect(unsafe_code, reason = "it calls the C library")]
 mod os;
 mod panics;
 mod profiler;
+#[expect(unsafe_code, reason = "it implements a lock")]
+mod raw_lock;
 mod rpc;
 mod runtime;
 mod settings;
 mod shape;
-mod spin;
 mod types;
+#[expect(unsafe_code, reason = "it lends borrowed work to other threads")]
+mod workers;

@@ -31,16 +31,27 @@ pub fn number(name: &str, range: RangeInclusive<u64>) -> Result<Option<u64>> {
     })
 }
 
+const SWITCH: &str = "1, on, true or yes, or 0, off, false or no";
+
+fn parse_switch(value: &str) -> Option<bool> {
+    match value {
+        "1" | "on" | "true" | "yes" => Some(true),
+        "0" | "off" | "false" | "no" => Some(false),
+        _ => None,
+    }
+}
+
 pub fn switch(name: &str) -> Result<Option<bool>> {
-    parsed(
-        name,
-        "1, on, true or yes, or 0, off, false or no",
-        |value| match value {
-            "1" | "on" | "true" | "yes" => Some(true),
-            "0" | "off" | "false" | "no" => Some(false),
-            _ => None,
-        },
-    )
+    parsed(name, SWITCH, parse_switch)
+}
+
+/// `None` for `auto` too.
+pub fn switch_or_auto(name: &str) -> Result<Option<bool>> {
+    let parse = |value: &str| match value {
+        "auto" => Some(None),
+        _ => parse_switch(value).map(Some),
+    };
+    Ok(parsed(name, format_args!("auto, or {SWITCH}"), parse)?.flatten())
 }
 
 /// A count of bytes, with an optional binary unit: `4096`, `64k`, `512 MiB`, `1.5GB`.

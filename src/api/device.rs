@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::query::{DeviceInfoSlot, Query};
 use crate::error::Result;
 use crate::panics;
-use crate::runtime::{self, Device, Handle};
+use crate::runtime::{Device, Handle, RUNTIME};
 use crate::types::{DeviceFpCapabilityFlag as Fp, DeviceInfo, DeviceIterateCb};
 
 /// Every device here has IEEE 754 floats and doubles in hardware.
@@ -21,7 +21,7 @@ const IEEE_754: u32 = Fp::CorrectlyRoundedDivideSqrt as u32
 /// `visit` may be called with `user_data`.
 pub unsafe fn iterate(visit: DeviceIterateCb, user_data: *mut c_void) -> Result<()> {
     // The entry point catches nothing, so that the visitor's exceptions can pass.
-    for device in panics::catch(|| Ok(runtime::listed_devices()))? {
+    for device in panics::catch(|| Ok(RUNTIME.devices.listed()))? {
         // SAFETY: the caller vouches for both.
         if !unsafe { visit(device.handle().into(), user_data) } {
             break;
@@ -32,7 +32,7 @@ pub unsafe fn iterate(visit: DeviceIterateCb, user_data: *mut c_void) -> Result<
 
 pub fn info(device: Handle<Device>, query: Query<DeviceInfo>) -> Result<()> {
     use DeviceInfoSlot::*;
-    let device = device.get()?;
+    let device = RUNTIME.devices.get(device)?;
     let info = device.info();
     match query.slot()? {
         Type(slot) => slot.put(info.kind),

@@ -2,23 +2,23 @@
 
 use super::query::{EventInfoSlot, Query};
 use crate::error::Result;
-use crate::runtime::{Event, Handle, Queue};
+use crate::runtime::{Event, Handle, Queue, RUNTIME};
 use crate::types::EventInfo;
 
 pub fn create(queue: Handle<Queue>) -> Result<Handle<Event>> {
-    Event::create(queue)
+    RUNTIME.events.create(RUNTIME.queues.get(queue)?, queue)
 }
 
 pub fn destroy(event: Handle<Event>) -> Result<()> {
-    event.destroy()
+    RUNTIME.events.destroy(event)
 }
 
 pub fn sync(event: Handle<Event>) -> Result<()> {
-    event.get()?.sync()
+    RUNTIME.sync_event(event)
 }
 
 pub fn info(event: Handle<Event>, query: Query<EventInfo>) -> Result<()> {
-    let event = event.get()?;
+    let event = RUNTIME.events.get(event)?;
     match query.slot()? {
         EventInfoSlot::Queue(slot) => slot.put(event.queue().into()),
         EventInfoSlot::IsComplete(slot) => slot.put(event.is_complete()),

@@ -2,9 +2,10 @@
 
 use super::queue;
 use crate::error::Result;
-use crate::runtime::{self, Device, Handle, Queue, Symbol};
+use crate::runtime::{Device, Handle, LaunchShape, Queue, RUNTIME, Symbol};
 use crate::types::KernelLaunchSizeArgs;
 
+#[inline]
 pub fn launch(
     queue: Option<Handle<Queue>>,
     device: Handle<Device>,
@@ -12,15 +13,15 @@ pub fn launch(
     arguments: &[u8],
     shape: KernelLaunchSizeArgs,
 ) -> Result<()> {
-    runtime::launch(
-        queue::if_given(queue)?.as_ref(),
-        device.get()?,
-        kernel.get()?,
-        arguments,
-        shape.num_groups,
-        shape.group_size,
-        shape.dyn_shared_memory,
-    )
+    let shape = LaunchShape {
+        groups: shape.num_groups,
+        group_size: shape.group_size,
+        dynamic_local: shape.dyn_shared_memory,
+    };
+    let (queue, device) = (queue::if_given(queue)?, RUNTIME.devices.get(device)?);
+    RUNTIME
+        .programs
+        .launch(queue, device, kernel, arguments, shape)
 }
 
 pub fn best_group_size(
@@ -29,6 +30,6 @@ pub fn best_group_size(
     dynamic_local: usize,
 ) -> Result<usize> {
     // LLVM answers for the kernel's own device, whichever one is named.
-    device.get()?;
-    runtime::best_group_size(kernel.get()?, dynamic_local)
+    RUNTIME.devices.get(device)?;
+    RUNTIME.programs.best_group_size(kernel, dynamic_local)
 }

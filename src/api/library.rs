@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::Result;
-use crate::{logging, panics, profiler, runtime};
+use crate::runtime::RUNTIME;
+use crate::{logging, panics, profiler};
 
 static TRACE: AtomicBool = AtomicBool::new(false);
 static WATCHED: AtomicBool = AtomicBool::new(false);
@@ -19,17 +20,17 @@ pub fn trace_was_asked_for() -> bool {
 }
 
 pub fn init() -> Result<()> {
-    if !runtime::is_running() {
+    if !RUNTIME.is_running() {
         logging::start();
         panics::log_them();
         // As in LLVM, any value counts, even an empty one.
         TRACE.store(std::env::var_os("OFFLOAD_TRACE").is_some(), Relaxed);
     }
-    let started = runtime::start();
+    let started = RUNTIME.start();
     WATCHED.store(trace_was_asked_for() || profiler::is_on(), Relaxed);
     started
 }
 
 pub fn shut_down() -> Result<()> {
-    runtime::stop()
+    RUNTIME.stop()
 }

@@ -6,21 +6,29 @@ use std::{ptr, slice};
 
 use super::query::{MemInfoSlot, Query};
 use super::queue;
+use crate::backend::owned::Buffer;
+use crate::backend::{Home, Place};
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::runtime::{self, Device, Handle, Queue};
+use crate::host_bytes::HostBytes;
+use crate::runtime::{Device, Handle, Operand, Queue, RUNTIME};
 use crate::shape::Shape;
 use crate::types::{AllocType, MemInfo, MemoryRegisterFlags};
 
 pub fn allocate(device: Handle<Device>, kind: AllocType, size: usize) -> Result<*mut c_void> {
-    runtime::allocate(device.get()?, kind, size).map(ptr::with_exposed_provenance_mut)
+    let address = RUNTIME
+        .memory
+        .allocate(RUNTIME.devices.get(device)?, kind, size)?;
+    Ok(ptr::with_exposed_provenance_mut(address))
 }
 
 pub fn free(block: *mut c_void) -> Result<()> {
-    runtime::free(block.addr())
+    RUNTIME.memory.free(block.addr())
 }
 
-pub fn copy(
+/// # Safety
+/// As for [`copy_shape`].
+pub unsafe fn copy(
     queue: Option<Handle<Queue>>,
     to: Extent,
     to_device: Handle<Device>,
@@ -28,10 +36,13 @@ pub fn copy(
     from_device: Handle<Device>,
 ) -> Result<()> {
     let shape = Shape::linear(to.len());
-    copy_shape(queue, to, to_device, from, from_device, &shape)
+    // SAFETY: it is the same copy.
+    unsafe { copy_shape(queue, to, to_device, from, from_device, &shape) }
 }
 
-pub(super) fn copy_shape(
+/// # Safety
+/// Each side is as [`operand`] asks.
+pub(super) unsafe fn copy_shape(
     queue: Option<Handle<Queue>>,
     to: Extent,
     to_device: Handle<Device>,
@@ -40,41 +51,63 @@ pub(super) fn copy_shape(
     shape: &Shape,
 ) -> Result<()> {
     let queue = queue::if_given(queue)?;
-    runtime::copy(
-        queue.as_ref(),
-        to,
-        to_device.get()?,
-        from,
-        from_device.get()?,
-        shape,
-    )
+    // SAFETY: the caller vouches for both.
+    let (to, from) = unsafe { (operand(&to, to_device)?, operand(&from, from_device)?) };
+    RUNTIME.transfers.copy(queue, to, from, shape)
 }
 
-pub fn fill(queue: Option<Handle<Queue>>, to: Extent, pattern: Extent) -> Result<()> {
+/// # Safety
+/// Memory that is stated to be a device's, or that a driver knows, stays allocated until the work
+/// on it is done. Any other is mapped on the host during `'a`.
+unsafe fn operand<'a>(extent: &'a Extent, device: Handle<Device>) -> Result<Operand<'a>> {
+    let (extent, device) = (*extent, RUNTIME.devices.get(device)?);
+    let home = Home::Device(device.index());
+    // SAFETY: the caller vouches for it, and the runtime asks the drivers before it touches it.
+    Ok(unsafe {
+        match device.is_virtual_host() {
+            true => Operand::Host(HostBytes::new(extent)),
+            false => Operand::Device(
+                device,
+                Buffer::of_application(Place { extent, home }, device.behaviour()),
+            ),
+        }
+    })
+}
+
+/// # Safety
+/// `to` is as [`operand`] asks of the host's memory, and `pattern` is on the host.
+pub unsafe fn fill(queue: Option<Handle<Queue>>, to: Extent, pattern: Extent) -> Result<()> {
     let queue = queue::if_given(queue)?;
     // SAFETY: the pattern is on the host, and the slice is not used after anything writes to it.
     let mut bytes = Cow::from(unsafe { slice::from_raw_parts(pattern.as_ptr(), pattern.len()) });
-    // A program may spread the first element of an array over the whole of it.
+    // An application may spread the first element of an array over the whole of it.
     if to.overlaps(pattern) {
         bytes = bytes.into_owned().into();
     }
-    runtime::fill(queue.as_ref(), to, &bytes)
+    // SAFETY: as in `operand`.
+    let to = Operand::Host(unsafe { HostBytes::new(to) });
+    RUNTIME.transfers.fill(queue, to, &bytes)
 }
 
-pub fn register(
+/// # Safety
+/// The range stays mapped on the host until it is unregistered.
+pub unsafe fn register(
     device: Handle<Device>,
-    range: Extent,
+    extent: Extent,
     _: MemoryRegisterFlags,
 ) -> Result<*mut c_void> {
-    runtime::register(device.get()?, range).map(ptr::with_exposed_provenance_mut)
+    let (device, home) = (RUNTIME.devices.get(device)?, Home::Pageable);
+    // SAFETY: the caller vouches for it.
+    let range = unsafe { Buffer::of_application(Place { extent, home }, device.behaviour()) };
+    (RUNTIME.memory.register(device, range)).map(ptr::with_exposed_provenance_mut)
 }
 
 pub fn unregister(device: Handle<Device>, inside: *mut c_void) -> Result<()> {
-    runtime::unregister(device.get()?, inside.addr())
+    (RUNTIME.memory).unregister(RUNTIME.devices.get(device)?, inside.addr())
 }
 
 pub fn info(inside: *const c_void, query: Query<MemInfo>) -> Result<()> {
-    let block = runtime::block_info(inside.addr())?;
+    let block = RUNTIME.memory.block_info(inside.addr())?;
     match query.slot()? {
         MemInfoSlot::Device(slot) => slot.put(block.device.handle().into()),
         MemInfoSlot::Base(slot) => slot.put(block.extent.as_ptr()),

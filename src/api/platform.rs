@@ -2,11 +2,11 @@
 
 use super::query::{PlatformInfoSlot, Query};
 use crate::error::Result;
-use crate::runtime::{Handle, Platform};
+use crate::runtime::{Handle, Platform, RUNTIME};
 use crate::types::{API_VERSION, PlatformInfo};
 
 pub fn info(platform: Handle<Platform>, query: Query<PlatformInfo>) -> Result<()> {
-    let platform = platform.get()?;
+    let platform = RUNTIME.devices.platform(platform)?;
     match query.slot()? {
         PlatformInfoSlot::Name(slot) => slot.put(platform.name()),
         // Programs tell platforms apart by these strings, so they are LLVM's.

@@ -1,16 +1,16 @@
 //! Programs.
 
 use crate::error::Result;
-use crate::runtime::{Device, Handle, Program};
+use crate::runtime::{Device, Handle, Program, RUNTIME};
 use crate::types::Errc;
 
 pub fn create(device: Handle<Device>, image: &[u8]) -> Result<Handle<Program>> {
-    Program::create(device.get()?, image)
+    RUNTIME.programs.create(RUNTIME.devices.get(device)?, image)
 }
 
 pub fn is_valid_binary(device: Handle<Device>, image: &[u8]) -> Result<bool> {
-    let device = device.get()?;
-    let Err(cause) = device.check_image(image) else {
+    let device = RUNTIME.devices.get(device)?;
+    let Err(cause) = RUNTIME.programs.check_image(device, image) else {
         return Ok(true);
     };
     // The API has no place for the reason of a refusal.
@@ -23,5 +23,5 @@ pub fn is_valid_binary(device: Handle<Device>, image: &[u8]) -> Result<bool> {
 }
 
 pub fn destroy(program: Handle<Program>) -> Result<()> {
-    program.destroy()
+    RUNTIME.programs.destroy(program)
 }

@@ -2,28 +2,28 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::Arc;
 
 use super::Unaligned;
 use super::query::{Query, QueueInfoSlot};
 use crate::error::{Result, bail};
-use crate::runtime::{Device, Handle, Queue};
+use crate::runtime::{Device, Handle, Queue, RUNTIME};
 use crate::types::{EventHandle, HostFunctionCb, Nullable, QueueInfo};
 
-pub(super) fn if_given(queue: Option<Handle<Queue>>) -> Result<Option<Arc<Queue>>> {
-    queue.map(|queue| queue.get()).transpose()
+#[inline]
+pub(super) fn if_given(queue: Option<Handle<Queue>>) -> Result<Option<&'static Queue>> {
+    queue.map(|queue| RUNTIME.queues.get(queue)).transpose()
 }
 
 pub fn create(device: Handle<Device>) -> Result<Handle<Queue>> {
-    Queue::create(device.get()?)
+    RUNTIME.queues.create(RUNTIME.devices.get(device)?)
 }
 
 pub fn destroy(queue: Handle<Queue>) -> Result<()> {
-    queue.destroy()
+    RUNTIME.queues.destroy(queue)
 }
 
 pub fn sync(queue: Handle<Queue>) -> Result<()> {
-    queue.get()?.sync()
+    RUNTIME.sync_queue(queue)
 }
 
 pub fn wait_events(queue: Handle<Queue>, events: &[Unaligned<EventHandle>]) -> Result<()> {
@@ -31,7 +31,9 @@ pub fn wait_events(queue: Handle<Queue>, events: &[Unaligned<EventHandle>]) -> R
     if let Some(index) = events.clone().position(|event| event.is_null()) {
         bail!(InvalidNullHandle, "Events[{index}] is NULL");
     }
-    queue.get()?.wait_for_events(events.map(Handle::from))
+    RUNTIME
+        .events
+        .hold_back(RUNTIME.queues.get(queue)?, events.map(Handle::from))
 }
 
 /// # Safety
@@ -44,11 +46,11 @@ pub unsafe fn launch_host_function(
     let user_data = user_data.expose_provenance();
     // SAFETY: the caller vouches for both.
     let call = move || unsafe { function(ptr::with_exposed_provenance_mut(user_data)) };
-    queue.get()?.launch_host_function(call)
+    RUNTIME.queues.get(queue)?.launch_host_function(call)
 }
 
 pub fn info(queue: Handle<Queue>, query: Query<QueueInfo>) -> Result<()> {
-    let queue = queue.get()?;
+    let queue = RUNTIME.queues.get(queue)?;
     match query.slot()? {
         QueueInfoSlot::Device(slot) => slot.put(queue.device().handle().into()),
         QueueInfoSlot::Empty(slot) => slot.put(queue.is_empty()),

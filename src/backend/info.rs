@@ -67,6 +67,15 @@ pub struct Parallelism {
     pub needs_port_per_wave: bool,
 }
 
+/// Whether the application calls a device's driver by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DriverAccess {
+    None,
+    /// It may load the driver at any time, as a statically linked CUDA runtime does.
+    Possible,
+    Loaded,
+}
+
 /// What the runtime must do differently for this device.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Behaviour {
@@ -74,7 +83,7 @@ pub struct Behaviour {
     pub shares_host_memory: bool,
     /// Loading, unloading, freeing and unpinning wait for every running kernel.
     pub releases_wait_for_kernels: bool,
-    /// [`Stream::launch_all`](super::Stream::launch_all) is faster than single launches.
+    /// [`Stream::submit_batch`](super::Stream::submit_batch) is faster than single calls.
     pub batches: bool,
     /// [`Stream::fill`](super::Stream::fill) works.
     pub fills: bool,

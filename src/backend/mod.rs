@@ -1,6 +1,6 @@
 //! What differs from one kind of device to the next. Everything else is in `runtime`, which
 //! validates each request before a backend sees it. This file has devices and what is loaded on
-//! them, and `stream` has the work that they run.
+//! them, `stream` has the work that they run, and `owned` is the safe interface to both.
 //!
 //! Every object here may be used and dropped on any thread, at any time up to the end of the
 //! process: from `atexit` and from thread-local destructors too.
@@ -10,6 +10,7 @@ mod cpu;
 mod cuda;
 mod host;
 mod info;
+pub mod owned;
 mod stream;
 
 use std::any::Any;
@@ -22,8 +23,8 @@ use crate::error::Result;
 use crate::extent::Extent;
 use crate::types::{AllocType, PlatformBackend};
 pub use host::HOST;
-pub use info::{Behaviour, DeviceInfo, Figure, GridUnit, KernelInfo, Parallelism};
-pub use stream::{Expect, Fence, Grid, Home, Launch, Place, Stream, Word};
+pub use info::{Behaviour, DeviceInfo, DriverAccess, Figure, GridUnit, KernelInfo, Parallelism};
+pub use stream::{Expect, Fence, Grid, Home, LONGEST_BATCH, Launch, Place, Stream, Word, Work};
 
 /// One kind of device, and the platform that the API shows for it.
 pub struct Backend {
@@ -49,6 +50,13 @@ pub trait Device: Send + Sync {
     /// with what the image is and what the device needs. Reads nothing outside `image`.
     fn check_image(&self, image: &[u8]) -> Result<()>;
 
+    /// Checks the image as [`check_image`](Self::check_image) does. A backend whose check is
+    /// costly keeps what that found for the load.
+    fn parse<'a>(&self, image: &'a [u8]) -> Result<Loader<'a>> {
+        self.check_image(image)?;
+        Ok(Box::new(|context| context.load(image)))
+    }
+
     /// What LLVM bitcode may be compiled for, the best first.
     fn bitcode_targets(&self) -> Vec<Target> {
         Vec::new()
@@ -57,11 +65,19 @@ pub trait Device: Send + Sync {
     /// Called at the first use, and again at the first use after each shutdown.
     fn open(&'static self) -> Result<Arc<dyn Context>>;
 
-    /// Whether the program calls this device's driver itself. Asked at each start of the library.
-    fn shared_with_program(&self) -> bool {
+    /// Whether it has mapped another device's memory. Freeing that may then wait for its kernels.
+    fn has_mapped_peers(&self) -> bool {
         false
     }
+
+    /// Asked at each start of the library.
+    fn application_access(&self) -> DriverAccess {
+        DriverAccess::None
+    }
 }
+
+/// Loads an image that has been parsed, on a context of the device that parsed it.
+pub type Loader<'a> = Box<dyn Fn(Arc<dyn Context>) -> Result<Box<dyn Module>> + 'a>;
 
 /// An open device. What it makes keeps it open: it closes when the last of them is dropped.
 pub trait Context: Any + Send + Sync {
@@ -70,7 +86,13 @@ pub trait Context: Any + Send + Sync {
     /// waits for a kernel. `OutOfResources` when memory is short.
     fn allocate(self: Arc<Self>, kind: AllocType, size: usize) -> Result<Box<dyn Memory>>;
 
-    /// Pins the program's memory. The result's extent is where this device sees it. Ranges may
+    /// Host memory that is not pinned, for staging when pinned memory has run out. `None` if
+    /// streams cannot copy from and to such. Dropping it never waits.
+    fn allocate_pageable(&self, _size: usize) -> Result<Option<Box<dyn Memory>>> {
+        Ok(None)
+    }
+
+    /// Pins the application's memory. The result's extent is where this device sees it. Ranges may
     /// share pages with earlier ones, and overlap those of other devices. After an error the
     /// runtime stages copies instead.
     fn pin(self: Arc<Self>, host: Extent) -> Result<Box<dyn Memory>>;
@@ -111,8 +133,9 @@ pub enum Native {
 pub trait Memory: Send + Sync {
     fn extent(&self) -> Extent;
 
-    /// Lets go without freeing, on a device that is [shared](Device::shared_with_program).
-    fn leave_to_program(self: Box<Self>) {}
+    /// Keeps the drop from freeing it, where the application has [loaded](DriverAccess::Loaded)
+    /// the driver.
+    fn leave_to_application(&self) {}
 }
 
 /// A loaded image. Dropping it unloads it; none of its kernels is in flight by then, or launched

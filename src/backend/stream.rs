@@ -34,8 +34,11 @@ pub enum Home {
     /// On the platform's device with this index, which need not be the stream's.
     Device(usize),
     Managed,
-    /// Allocated as [`AllocType::Host`], or by the program from the same driver.
+    /// Allocated as [`AllocType::Host`], or by the application from the same driver.
     Host,
+    /// Not pinned. A stream gets only what [`allocate_pageable`](super::Context::allocate_pageable)
+    /// has returned.
+    Pageable,
     /// Inside the extent that one [`pin`](super::Context::pin) of the stream's device returned. On
     /// a device that shares the host's memory, any host memory.
     Pinned,
@@ -46,7 +49,7 @@ impl Home {
         match self {
             Self::Device(_) => AllocType::Device,
             Self::Managed => AllocType::Managed,
-            Self::Host | Self::Pinned => AllocType::Host,
+            Self::Host | Self::Pageable | Self::Pinned => AllocType::Host,
         }
     }
 }
@@ -67,6 +70,8 @@ impl Place {
 }
 
 impl Span for Place {
+    type Part = Self;
+
     fn part(self, offset: usize, len: usize) -> Self {
         self.slice(offset, len)
     }
@@ -80,6 +85,35 @@ pub enum Word {
     U32(u32),
 }
 
+impl Word {
+    pub fn width(self) -> usize {
+        match self {
+            Self::U8(_) => 1,
+            Self::U16(_) => 2,
+            Self::U32(_) => 4,
+        }
+    }
+
+    pub fn value(self) -> u32 {
+        match self {
+            Self::U8(value) => value.into(),
+            Self::U16(value) => value.into(),
+            Self::U32(value) => value,
+        }
+    }
+}
+
+/// The most work that a stream is given at once.
+pub const LONGEST_BATCH: usize = 64;
+
+/// What can be part of a batch.
+#[derive(Clone, Copy)]
+pub enum Work<'a> {
+    Launch(Launch<'a>),
+    Copy { to: Place, from: Place },
+    Fill(Place, Word),
+}
+
 /// Whether the host expects to sleep on a fence, where a device has a cheaper kind for polling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
@@ -90,52 +124,71 @@ pub enum Expect {
 /// Work that a device runs in order, and finishes with no further call. A method that adds work
 /// returns without waiting for it, but may block while the device's own queue is full.
 pub trait Stream: Any + Send {
-    fn launch(&mut self, launch: Launch<'_>) -> Result<()>;
-
-    /// Like [`launch_each`](Self::launch_each), in fewer driver calls. Called only where
-    /// [`batches`](super::Behaviour::batches) is set.
-    fn launch_all(&mut self, launches: &[Launch<'_>]) -> Result<()> {
-        self.launch_each(launches)
-    }
-
-    /// Launches in order. One that fails does not keep the others from running.
-    fn launch_each(&mut self, launches: &[Launch<'_>]) -> Result<()> {
-        launches
-            .iter()
-            .map(|launch| self.launch(*launch))
-            .fold(Ok(()), Result::and)
-    }
+    /// # Safety
+    /// Here and in the other methods that add work: the kernels and the memory that the work names
+    /// stay alive until it is done. [`owned::Stream`](super::owned::Stream) sees to that.
+    unsafe fn launch(&mut self, launch: Launch<'_>) -> Result<()>;
 
     /// The extents have one length, which is not 0, and do not overlap. Unless the device shares
     /// the host's memory, at least one is on a device or managed.
-    fn copy(&mut self, to: Place, from: Place) -> Result<()>;
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn copy(&mut self, to: Place, from: Place) -> Result<()>;
 
     /// Like [`copy`](Self::copy), for several rows. The sides may interleave, and at least one is
     /// on a device or managed. Never called on a device that shares the host's memory.
-    fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
-        self.copy_rows(to, from, shape)
-    }
-
-    /// The last resort for [`copy_strided`](Self::copy_strided).
-    fn copy_rows(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
-        (shape.single_rows()).try_for_each(|row| self.copy(row.to(to), row.from(from)))
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
+        // SAFETY: each row is a part of the caller's copy.
+        (shape.single_rows()).try_for_each(|row| unsafe { self.copy(row.to(to), row.from(from)) })
     }
 
     /// Called only where [`fills`](super::Behaviour::fills) is set, on memory whose address and
     /// length are multiples of the word's width.
-    fn fill(&mut self, _to: Place, _word: Word) -> Result<()> {
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn fill(&mut self, _to: Place, _word: Word) -> Result<()> {
         bail!(Unsupported, "the device has no fill of its own")
     }
 
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    #[inline]
+    unsafe fn submit(&mut self, work: Work<'_>) -> Result<()> {
+        // SAFETY: it is the caller's work.
+        unsafe {
+            match work {
+                Work::Launch(launch) => self.launch(launch),
+                Work::Copy { to, from } => self.copy(to, from),
+                Work::Fill(to, word) => self.fill(to, word),
+            }
+        }
+    }
+
+    /// Adds up to [`LONGEST_BATCH`] pieces of work, in as few driver calls as the device allows.
+    /// One that fails does not keep the others from running.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn submit_batch(&mut self, batch: &[Work<'_>]) -> Result<()> {
+        // SAFETY: it is the caller's work.
+        let each = batch.iter().map(|work| unsafe { self.submit(*work) });
+        each.fold(Ok(()), Result::and)
+    }
+
     /// Arms `fence`, one of this context's, to be reached when all work so far is done. It is new,
-    /// or it was reached and no stream still waits for it.
+    /// or it was reached and the runtime holds its only reference.
     fn signal(&mut self, fence: &Arc<dyn Fence>, expect: Expect) -> Result<()>;
 
     /// Holds later work back until `fence` is reached. The fence is armed, on any device of this
-    /// platform, and is not armed again until this stream has passed it.
+    /// platform. It may be armed again once it is reached, unless this stream keeps a reference.
     fn wait_for(&mut self, fence: &Arc<dyn Fence>) -> Result<()>;
 
-    /// Has the device note the time at which all work so far is done. Called only if the timeline
+    /// Has the device note the time at which all work so far is done. Called only if the profiler
     /// was on when the device opened.
     fn stamp(&mut self) -> Result<Box<dyn Stamp>>;
 

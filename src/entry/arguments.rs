@@ -20,13 +20,10 @@ pub fn refuse_if(holds: bool, code: Errc, condition: &str) -> Result<()> {
     }
 }
 
-/// # Safety
-/// `start` points to `len` bytes, as [`Extent::new`] asks, unless that is plainly impossible.
 #[inline]
-pub unsafe fn extent(name: &str, start: *const c_void, len: usize) -> Result<Extent> {
+pub fn extent(name: &str, start: *const c_void, len: usize) -> Result<Extent> {
     check_range(name, start.cast::<u8>(), len)?;
-    // SAFETY: the range does not wrap, and the caller vouches for the rest.
-    Ok(unsafe { Extent::new(start.expose_provenance(), len) })
+    Ok(Extent::new(start.expose_provenance(), len))
 }
 
 /// # Safety

@@ -43,8 +43,9 @@ mod exports {
 use std::ptr;
 
 use crate::error::{Error, Result};
+use crate::runtime::RUNTIME;
 use crate::types::{self, CEnum, CodeLocation};
-use crate::{api, panics, runtime};
+use crate::{api, panics};
 pub use arguments::extent;
 use location::Location;
 
@@ -90,7 +91,7 @@ unsafe fn enter<C: Call>(call: C, location: *const CodeLocation) -> types::Resul
 unsafe fn guarded<C: Call>(call: C) -> Result<()> {
     let run = || {
         if !C::STARTS_LIBRARY {
-            runtime::check_running()?;
+            RUNTIME.check_running()?;
         }
         // SAFETY: the caller of `enter` vouched for the arguments.
         unsafe { call.run() }

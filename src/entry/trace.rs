@@ -44,7 +44,7 @@ impl Line {
 }
 
 fn is_on() -> bool {
-    api::library::trace_was_asked_for() && runtime::check_running().is_ok()
+    api::library::trace_was_asked_for() && runtime::RUNTIME.check_running().is_ok()
 }
 
 fn list(fields: &[(&str, String)]) -> String {

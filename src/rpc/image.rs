@@ -119,7 +119,7 @@ impl Image {
         is_drained && self.change_watch(WATCHED, UNWATCHED)
     }
 
-    /// The driver can keep the question waiting, and one thread is enough to lose to that.
+    /// The driver may block the thread that asks, so only one thread asks at a time.
     pub fn is_idle(&self) -> bool {
         let asking = self.asking_device.try_lock();
         asking.is_some() && !self.channel.device().in_flight()

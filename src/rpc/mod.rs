@@ -2,7 +2,7 @@
 //!
 //! From the bottom up: `wire` is the protocol, `clib` the C library, `calls` what each opcode
 //! does, `image` the ports of one loaded image, and `server` the thread that looks after them all.
-//! Nothing here knows a backend or the runtime; they come in as a [`Device`] and a `Doorbell`.
+//! Nothing here knows a vendor or the runtime; they come in as a [`Device`] and a `Doorbell`.
 
 mod calls;
 #[expect(unsafe_code, reason = "it calls the C library and the program")]
@@ -15,10 +15,11 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::backend::owned::Buffer;
+use crate::backoff::Backoff;
 use crate::doorbell::Doorbell;
 use crate::error::Result;
-use crate::extent::Extent;
-use crate::spin::Spin;
+pub use calls::while_waiting;
 use image::Image;
 pub use image::in_call;
 pub use server::{drain, stop};
@@ -27,10 +28,6 @@ pub use wire::Layout;
 
 /// What the server needs from the device that an image is loaded on.
 pub trait Device: Send + Sync {
-    /// The pinned memory that holds the image's ports: [`Layout::buffer_size`] bytes, 64-aligned,
-    /// at one address for host and device, and there for as long as `self` is.
-    fn buffer(&self) -> Extent;
-
     /// Device memory for a running kernel.
     fn allocate(&self, size: usize) -> Result<usize>;
 
@@ -45,8 +42,11 @@ pub trait Device: Send + Sync {
 pub struct Connection(Arc<Image>);
 
 impl Connection {
+    /// `ports` is pinned memory of [`Layout::buffer_size`] bytes, 64-aligned, at one address for
+    /// host and device.
     pub fn new(
         layout: Layout,
+        ports: Buffer,
         device: Box<dyn Device>,
         doorbell: Option<Arc<dyn Doorbell>>,
     ) -> Result<Self> {
@@ -54,7 +54,7 @@ impl Connection {
         if let Some(doorbell) = &doorbell {
             doorbell.offer(server::help);
         }
-        let channel = Channel::new(layout, device, doorbell);
+        let channel = Channel::new(layout, ports, device, doorbell);
         Ok(Self(Arc::new(Image::new(channel))))
     }
 
@@ -76,14 +76,13 @@ impl Connection {
     pub fn is_caller(&self) -> bool {
         self.0.is_served_here()
     }
-}
 
-impl Drop for Connection {
-    fn drop(&mut self) {
+    /// No kernel of the image is in flight, or launched later.
+    pub fn close(&self) {
         drain();
         server::forget(&self.0);
         // The server lets go as soon as it wakes, and then the buffer is released in this call.
         // A thread that is blocked in a call keeps it for as long as that takes.
-        Spin::until(Duration::from_millis(2), || Arc::strong_count(&self.0) == 1);
+        Backoff::default().within(Duration::from_millis(2), || Arc::strong_count(&self.0) == 1);
     }
 }

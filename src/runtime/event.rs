@@ -1,18 +1,17 @@
-//! Events: points in a queue that the program holds.
-
-use std::sync::Arc;
+//! Events: points in a queue that the application holds.
 
 use super::handle::{Handle, Object, Table};
-use super::queue::{Point, Queue};
+use super::queue::Queue;
+use super::timeline::Point;
 use crate::error::Result;
 use crate::profiler::Anchor;
 use crate::types::Errc;
 
-static EVENTS: Table<Event, Event> = Table::new();
-
 #[derive(Clone)]
 pub struct Event {
-    point: Point,
+    /// The slot, which may serve another queue by now.
+    slot: &'static Queue,
+    ticket: u64,
     queue: Handle<Queue>,
     anchor: Option<Anchor>,
 }
@@ -23,30 +22,7 @@ impl Object for Event {
     const INVALID: Errc = Errc::InvalidEvent;
 }
 
-impl Handle<Event> {
-    pub fn get(self) -> Result<Event> {
-        EVENTS.get(self)
-    }
-
-    pub fn destroy(self) -> Result<()> {
-        EVENTS.remove(self).map(drop)
-    }
-}
-
 impl Event {
-    pub fn create(queue: Handle<Queue>) -> Result<Handle<Self>> {
-        let point = queue.get()?.mark();
-        EVENTS.insert(Self {
-            anchor: point.anchor(),
-            point,
-            queue,
-        })
-    }
-
-    pub(super) fn count() -> usize {
-        EVENTS.count()
-    }
-
     /// The queue may have been destroyed since.
     pub fn queue(&self) -> Handle<Queue> {
         self.queue
@@ -54,36 +30,66 @@ impl Event {
 
     /// Work that failed is complete too: the next wait reports it.
     pub fn is_complete(&self) -> bool {
-        self.point.query()
+        self.slot.query(self.point())
     }
 
-    pub fn sync(&self) -> Result<()> {
-        let synced = self.point.sync();
-        if let Some(anchor) = &self.anchor {
-            anchor.point_to_this_call();
-        }
+    #[inline]
+    pub(super) fn sync(&self) -> Result<()> {
+        let synced = self.slot.sync_to(self.point(), None);
+        self.anchor.iter().for_each(Anchor::point_to_this_call);
         synced
     }
-}
 
-impl Queue {
-    /// Holds later work back until all `events` are complete. One bad handle adds no wait at all.
-    pub fn wait_for_events(
-        self: &Arc<Self>,
-        mut events: impl Iterator<Item = Handle<Event>> + Clone,
-    ) -> Result<()> {
-        events
-            .clone()
-            .skip(1)
-            .try_for_each(|event| event.get().map(drop))?;
-        events.try_for_each(|event| {
-            let event = event.get()?;
-            self.note_wait(event.anchor);
-            self.follow(event.point)
-        })
+    #[inline]
+    fn point(&self) -> Point {
+        self.slot.timeline.point(self.ticket)
     }
 }
 
-pub(super) fn destroy_all() {
-    EVENTS.remove_all();
+pub struct Events(pub(super) Table<Event, Event>);
+
+impl Events {
+    /// `handle` is that of `queue`.
+    #[inline]
+    pub fn create(&self, queue: &'static Queue, handle: Handle<Queue>) -> Result<Handle<Event>> {
+        queue.note_event();
+        let ticket = queue.mark_for(handle)?.ticket;
+        let event = Event {
+            slot: queue,
+            ticket,
+            queue: handle,
+            anchor: queue.track().map(|track| track.event(ticket)),
+        };
+        self.0.insert(queue.timeline.id, event)
+    }
+
+    #[inline]
+    pub fn get(&self, handle: Handle<Event>) -> Result<Event> {
+        self.0.get(handle)
+    }
+
+    #[inline]
+    pub fn destroy(&self, handle: Handle<Event>) -> Result<()> {
+        self.0.remove(handle).map(drop)
+    }
+
+    /// Holds the queue's later work back until all `events` are complete. One bad handle adds no
+    /// wait at all.
+    #[inline]
+    pub fn hold_back(
+        &self,
+        queue: &'static Queue,
+        mut events: impl Iterator<Item = Handle<Event>> + Clone,
+    ) -> Result<()> {
+        (events.clone().skip(1)).try_for_each(|event| self.get(event).map(drop))?;
+        events.try_for_each(|event| {
+            let event = self.get(event)?;
+            if let Some(anchor) = &event.anchor
+                && let Some(track) = queue.track()
+            {
+                track.wait(queue.timeline.submitted(), anchor.clone());
+            }
+            queue.follow_queue(event.slot, event.point())
+        })
+    }
 }

@@ -5,15 +5,16 @@
 
 use std::marker::PhantomData;
 
-use parking_lot::{Mutex, RwLock};
+use crossbeam_utils::CachePadded;
 
+use super::sync::{Mutex, rank};
 use crate::error::{Error, Result, bail};
 use crate::types::Errc;
 
 const INDEX_SHIFT: u32 = 3;
 const GENERATION_SHIFT: u32 = 28;
 const KIND_SHIFT: u32 = 44;
-const SLOTS: usize = 1 << (GENERATION_SHIFT - INDEX_SHIFT);
+pub const SLOTS: usize = 1 << (GENERATION_SHIFT - INDEX_SHIFT);
 
 /// What tells the handles of one type of object from all others.
 pub trait Object {
@@ -53,6 +54,13 @@ impl<T: Object> Handle<T> {
         (self.0 >> INDEX_SHIFT) % SLOTS
     }
 
+    /// The next handle of the same slot, unless that has used up its generations. So no handle is
+    /// ever made twice.
+    pub(super) fn successor(self) -> Option<Self> {
+        let generation = (self.0 >> GENERATION_SHIFT) as u16;
+        Some(Self::new(self.index(), generation.checked_add(1)?))
+    }
+
     pub(super) fn is_generation(self, generation: u16) -> bool {
         self.0 == Self::new(self.index(), generation).0
     }
@@ -69,87 +77,92 @@ impl<T: Object> Handle<T> {
     }
 }
 
-/// The live objects of type `T`, each stored as a `V` that is cheap to clone.
-pub(super) struct Table<T, V> {
-    slots: boxcar::Vec<RwLock<Slot<V>>>,
-    vacant: Mutex<Vec<Handle<T>>>,
-}
+/// Threads that use different shards do not contend.
+const SHARDS: usize = 16;
 
-struct Slot<V> {
-    generation: u16,
-    value: Option<V>,
+/// The live objects of type `T`, each stored as a `V` that is cheap to clone.
+pub struct Table<T, V>([CachePadded<Mutex<Shard<T, V>, { rank::LEAF }>>; SHARDS]);
+
+struct Shard<T, V> {
+    /// Each with the handle that names it, or will name it next.
+    slots: Vec<(Handle<T>, Option<V>)>,
+    vacant: Vec<usize>,
 }
 
 impl<T: Object, V: Clone> Table<T, V> {
     pub const fn new() -> Self {
-        Self {
-            slots: boxcar::Vec::new(),
-            vacant: Mutex::new(Vec::new()),
+        Self(
+            [const {
+                CachePadded::new(Mutex::new(Shard {
+                    slots: Vec::new(),
+                    vacant: Vec::new(),
+                }))
+            }; SHARDS],
+        )
+    }
+
+    /// Values with the same `affinity` share a shard, while that has room.
+    #[inline]
+    pub fn insert(&self, affinity: usize, value: V) -> Result<Handle<T>> {
+        for number in (affinity..affinity + SHARDS).map(|number| number % SHARDS) {
+            let mut shard = self.0[number].lock();
+            if let Some(place) = shard.vacant.pop() {
+                let slot = &mut shard.slots[place];
+                slot.1 = Some(value);
+                return Ok(slot.0);
+            }
+            let index = shard.slots.len() * SHARDS + number;
+            if index < SLOTS {
+                let handle = Handle::new(index, 0);
+                shard.slots.push((handle, Some(value)));
+                return Ok(handle);
+            }
+        }
+        bail!(OutOfResources, "all {SLOTS} {} handles are in use", T::NAME)
+    }
+
+    #[inline]
+    pub fn get(&self, handle: Handle<T>) -> Result<V> {
+        let shard = self.0[handle.index() % SHARDS].lock();
+        match shard.slots.get(handle.index() / SHARDS) {
+            Some((own, Some(value))) if own.0 == handle.0 => Ok(value.clone()),
+            _ => Err(handle.invalid()),
         }
     }
 
-    pub fn insert(&self, value: V) -> Result<Handle<T>> {
-        let mut vacant = self.vacant.lock();
-        let handle = match vacant.pop() {
-            Some(handle) => handle,
-            None if self.slots.count() == SLOTS => {
-                bail!(OutOfResources, "all {SLOTS} {} handles are in use", T::NAME)
-            }
-            None => Handle::new(
-                self.slots.push(RwLock::new(Slot {
-                    generation: 0,
-                    value: None,
-                })),
-                0,
-            ),
-        };
-        drop(vacant);
-        self.slots[handle.index()].write().value = Some(value);
-        Ok(handle)
-    }
-
-    pub fn get(&self, handle: Handle<T>) -> Result<V> {
-        let find = || {
-            let slot = self.slots.get(handle.index())?.read();
-            slot.value
-                .as_ref()
-                .filter(|_| handle.is_generation(slot.generation))
-                .cloned()
-        };
-        find().ok_or_else(|| handle.invalid())
-    }
-
+    #[inline]
     pub fn remove(&self, handle: Handle<T>) -> Result<V> {
-        self.vacate(handle.index(), |generation| {
-            handle.is_generation(generation)
-        })
-        .ok_or_else(|| handle.invalid())
+        let (mut shard, place) = (
+            self.0[handle.index() % SHARDS].lock(),
+            handle.index() / SHARDS,
+        );
+        let is_it = (shard.slots.get(place)).is_some_and(|(own, _)| own.0 == handle.0);
+        let removed = is_it.then(|| shard.vacate(place)).flatten();
+        removed.ok_or_else(|| handle.invalid())
     }
 
     pub fn count(&self) -> usize {
-        self.slots
-            .iter()
-            .filter(|(_, slot)| slot.read().value.is_some())
-            .count()
+        let live = |shard: &Shard<T, V>| shard.slots.iter().filter(|it| it.1.is_some()).count();
+        self.0.iter().map(|shard| live(&shard.lock())).sum()
     }
 
     pub fn remove_all(&self) -> Vec<V> {
-        (0..self.slots.count())
-            .filter_map(|index| self.vacate(index, |_| true))
-            .collect()
-    }
-
-    fn vacate(&self, index: usize, is_meant: impl FnOnce(u16) -> bool) -> Option<V> {
-        let mut slot = self.slots.get(index)?.write();
-        if !is_meant(slot.generation) {
-            return None;
+        let mut values = Vec::new();
+        for mut shard in self.0.iter().map(|shard| shard.lock()) {
+            values.extend((0..shard.slots.len()).filter_map(|place| shard.vacate(place)));
         }
-        let value = slot.value.take()?;
-        // A slot that has used up its generations stays empty, so no handle is ever made twice.
-        if let Some(next) = slot.generation.checked_add(1) {
-            slot.generation = next;
-            drop(slot);
-            self.vacant.lock().push(Handle::new(index, next));
+        values
+    }
+}
+
+impl<T: Object, V> Shard<T, V> {
+    #[inline]
+    fn vacate(&mut self, place: usize) -> Option<V> {
+        let (handle, value) = &mut self.slots[place];
+        let value = value.take()?;
+        if let Some(next) = handle.successor() {
+            *handle = next;
+            self.vacant.push(place);
         }
         Some(value)
     }

@@ -1,17 +1,12 @@
-//! Starting and stopping the library.
+//! Counting the library's users, and knowing whether it runs.
 
-use std::sync::Once;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::{
-    config, event, housekeeper, ledger, live_objects, memory, platform, program, queue, rpc_link,
-    workers,
-};
+use super::tracker::in_callback;
 use crate::error::{Error, Result, bail, error};
-use crate::{exit, os, profiler};
 
 const STOPPED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -19,14 +14,13 @@ const CHANGING: u8 = 2;
 /// Our threads and the drivers' state stayed behind in the parent, and any lock may be held.
 const FORKED: u8 = 3;
 
-static PHASE: AtomicU8 = AtomicU8::new(STOPPED);
-/// Something has outlasted a stop that would not work in a child: a GPU's driver, or a thread.
-static UNFORKABLE: AtomicBool = AtomicBool::new(false);
-static USERS: Mutex<Users> = Mutex::new(Users {
-    count: 0,
-    finishing: false,
-});
-static FINISHED: Condvar = Condvar::new();
+pub struct Lifecycle {
+    phase: AtomicU8,
+    /// A GPU's driver has been started. It stays so, and would not work in a child.
+    has_driver: AtomicBool,
+    users: Mutex<Users>,
+    finished: Condvar,
+}
 
 struct Users {
     count: usize,
@@ -34,126 +28,108 @@ struct Users {
     finishing: bool,
 }
 
-fn in_callback() -> bool {
-    queue::in_host_step() || rpc_link::in_host_call()
-}
+impl Lifecycle {
+    pub const fn new() -> Self {
+        Self {
+            phase: AtomicU8::new(STOPPED),
+            has_driver: AtomicBool::new(false),
+            users: Mutex::new(Users {
+                count: 0,
+                finishing: false,
+            }),
+            finished: Condvar::new(),
+        }
+    }
 
-/// Waits out a stop in progress, unless that is waiting for the caller.
-fn users() -> MutexGuard<'static, Users> {
-    let mut users = USERS.lock();
-    FINISHED.wait_while(&mut users, |users| users.finishing && !in_callback());
-    users
-}
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.phase.load(Acquire) == RUNNING
+    }
 
-pub fn is_running() -> bool {
-    PHASE.load(Acquire) == RUNNING
-}
+    #[cold]
+    pub fn not_running(&self) -> Error {
+        match self.phase.load(Acquire) {
+            FORKED => error!(
+                Uninitialized,
+                "this process was forked after liboffload was started, and cannot use it; \
+                 fork before the first olInit, or exec"
+            ),
+            _ => error!(
+                Uninitialized,
+                "liboffload is not initialized: call olInit first"
+            ),
+        }
+    }
 
-/// Every call but `olInit` asks this first.
-#[inline]
-pub fn check_running() -> Result<()> {
-    exit::note_call();
-    if is_running() {
+    pub fn note_driver(&self) {
+        self.has_driver.store(true, Release);
+    }
+
+    /// In the child of a `fork`.
+    pub fn note_fork(&self) {
+        if self.phase.load(Acquire) != STOPPED || self.has_driver.load(Acquire) {
+            self.phase.store(FORKED, Release);
+        }
+    }
+
+    /// The first user calls `start`. If that fails, the user counts for nothing.
+    pub fn add_user(&self, start: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.phase.load(Acquire) == FORKED {
+            return Err(self.not_running());
+        }
+        let mut users = self.users();
+        if users.count == 0 {
+            self.phase.store(CHANGING, Release);
+            let started = start();
+            let phase = if started.is_ok() { RUNNING } else { STOPPED };
+            self.phase.store(phase, Release);
+            started?;
+        }
+        users.count += 1;
         Ok(())
-    } else {
-        Err(not_running())
     }
-}
 
-#[cold]
-fn not_running() -> Error {
-    match PHASE.load(Acquire) {
-        FORKED => error!(
-            Uninitialized,
-            "this process was forked after liboffload was started, and cannot use it; \
-             fork before the first olInit, or exec"
-        ),
-        _ => error!(
-            Uninitialized,
-            "liboffload is not initialized: call olInit first"
-        ),
+    /// The last user calls `finish` and then `wind_down`, while host functions and host calls can
+    /// still use the API. One of those may add a user. Otherwise it goes on to `stop`.
+    pub fn remove_user(
+        &self,
+        finish: impl FnOnce(),
+        wind_down: impl FnOnce(),
+        stop: impl FnOnce(),
+    ) -> Result<()> {
+        let mut users = self.users();
+        match users.count {
+            0 => return Err(self.not_running()),
+            1 if in_callback() => bail!(
+                InvalidArgument,
+                "the last olShutDown waits for host functions and host calls, so none of them can make it"
+            ),
+            1 => self.while_finishing(&mut users, finish),
+            _ => {}
+        }
+        if users.count > 1 {
+            users.count -= 1;
+            return Ok(());
+        }
+        self.while_finishing(&mut users, wind_down);
+        users.count = 0;
+        self.phase.store(CHANGING, Release);
+        stop();
+        self.phase.store(STOPPED, Release);
+        Ok(())
     }
-}
 
-extern "C" fn note_fork() {
-    profiler::disown();
-    if PHASE.load(Acquire) != STOPPED || UNFORKABLE.load(Acquire) {
-        PHASE.store(FORKED, Release);
+    /// Waits out a stop in progress, unless that is waiting for the caller.
+    fn users(&self) -> MutexGuard<'_, Users> {
+        let mut users = self.users.lock();
+        (self.finished).wait_while(&mut users, |users| users.finishing && !in_callback());
+        users
     }
-}
 
-/// Counted. A start that fails counts for nothing.
-pub fn start() -> Result<()> {
-    static WATCH_FORKS: Once = Once::new();
-    if PHASE.load(Acquire) == FORKED {
-        return Err(not_running());
+    fn while_finishing(&self, users: &mut MutexGuard<'_, Users>, work: impl FnOnce()) {
+        users.finishing = true;
+        MutexGuard::unlocked(users, work);
+        users.finishing = false;
+        self.finished.notify_all();
     }
-    let mut users = users();
-    if users.count == 0 {
-        WATCH_FORKS.call_once(|| os::on_fork_in_child(note_fork));
-        PHASE.store(CHANGING, Release);
-        workers::start();
-        let started = profiler::configure(live_objects::take)
-            .and_then(|()| config::read())
-            .and_then(|()| platform::list_devices())
-            .inspect(|()| profiler::start());
-        PHASE.store(if started.is_ok() { RUNNING } else { STOPPED }, Release);
-        started?;
-    }
-    users.count += 1;
-    Ok(())
-}
-
-/// The last stop finishes the work in flight, and then releases everything.
-pub fn stop() -> Result<()> {
-    check_running()?;
-    let mut users = users();
-    if users.count == 0 {
-        return Err(not_running());
-    }
-    if users.count == 1 && in_callback() {
-        bail!(
-            InvalidArgument,
-            "the last olShutDown waits for host functions and host calls, so none of them can make it"
-        );
-    }
-    // Host functions and host calls that are still to run may use the API, and `olInit` too.
-    let mut finished = false;
-    if users.count == 1 {
-        finished = while_finishing(&mut users, || {
-            queue::finish_destroyed();
-            ledger::finish_all()
-        });
-    }
-    if users.count > 1 {
-        users.count -= 1;
-        return Ok(());
-    }
-    profiler::count_live_objects();
-    while_finishing(&mut users, program::destroy_all);
-
-    users.count = 0;
-    PHASE.store(CHANGING, Release);
-    profiler::stop();
-    housekeeper::stop();
-    event::destroy_all();
-    queue::destroy_all();
-    memory::retire_all();
-    ledger::let_go_of_queues();
-    rpc_link::stop();
-    platform::close_all();
-    workers::stop(finished);
-    if !finished || platform::any_has_driver() {
-        UNFORKABLE.store(true, Release);
-    }
-    PHASE.store(STOPPED, Release);
-    Ok(())
-}
-
-fn while_finishing<T>(users: &mut MutexGuard<'_, Users>, work: impl FnOnce() -> T) -> T {
-    users.finishing = true;
-    let result = MutexGuard::unlocked(users, work);
-    users.finishing = false;
-    FINISHED.notify_all();
-    result
 }

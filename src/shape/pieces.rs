@@ -2,6 +2,7 @@
 
 use super::{Pitch, Shape};
 use crate::extent::Extent;
+use crate::host_bytes::HostBytes;
 
 /// A part of a copy.
 #[derive(Clone, Copy)]
@@ -13,10 +14,22 @@ pub struct Piece {
 
 /// What stands for the memory of one side.
 pub trait Span: Copy {
-    fn part(self, offset: usize, len: usize) -> Self;
+    type Part;
+
+    fn part(self, offset: usize, len: usize) -> Self::Part;
+}
+
+impl Span for HostBytes<'_> {
+    type Part = Self;
+
+    fn part(self, offset: usize, len: usize) -> Self {
+        self.slice(offset, len)
+    }
 }
 
 impl Span for Extent {
+    type Part = Self;
+
     fn part(self, offset: usize, len: usize) -> Self {
         self.slice(offset, len)
     }
@@ -24,12 +37,12 @@ impl Span for Extent {
 
 impl Piece {
     /// Its share of the whole copy's destination.
-    pub fn to<S: Span>(&self, whole: S) -> S {
+    pub fn to<S: Span>(&self, whole: S) -> S::Part {
         whole.part(self.to_offset, self.shape.span(self.shape.to))
     }
 
     /// Its share of the whole copy's source.
-    pub fn from<S: Span>(&self, whole: S) -> S {
+    pub fn from<S: Span>(&self, whole: S) -> S::Part {
         whole.part(self.from_offset, self.shape.span(self.shape.from))
     }
 }

@@ -108,6 +108,10 @@ impl Rig {
             .env("OFFLOAD_BACKENDS", backends)
             .env("STAND_IN_IMAGES", paths::built("images"))
             .env("LD_LIBRARY_PATH", search_path);
+        // The suite imports `dlopen`, so it must ask for batching. The other rigs go without.
+        if matches!(self, Cuda | Mixed | Gpu) {
+            command.env("OFFLOAD_BATCH", "on");
+        }
         if self == Cuda11 {
             command.env("STAND_IN_CUDA_NO_PEERS", "1");
         }

@@ -43,9 +43,8 @@ fn on_every_device(s: &mut Suite) {
         "copy::host_to_pageable::queued", "copy::host_to_registered::queued",
         "copy::host_to_host::queued",
     ]);
-    s.racy_defect(BOTH, "a copy reads its source ahead of a host function, or waits for it for ever", &[
+    s.racy_defect(BOTH, "a copy reads its source ahead of a host function", &[
         "copies::*::source_is_what_a_host_function_wrote",
-        "copies::*::stays_queued_behind_a_host_function_that_blocks",
     ]);
     s.racy_defect(BOTH, "an event reads its queue after that is freed", &[
         "lifetimes::an_event_answers_after_its_queue_is_gone",

@@ -37,7 +37,7 @@ pub fn register(s: &mut Suite) {
     s.racy_defect(HSA, "it reads and writes the program's memory after the call has returned", &[
         "copies::pageable::small_source_does_not_wait_for_a_busy_queue",
         "copies::*::destination_is_written_on_return", "copies::registered::*source*",
-        "copies::a_fill_pattern_is_read_at_once", "copies::*::waits_half_a_second_*",
+        "copies::a_fill_pattern_is_read_at_once",
     ]);
     s.defect(HSA, "it names a GPU for a copy that cannot reach the other GPU's global", &[
         "copy::global_to_other_device::*", "copy::other_device_to_global::*",

@@ -3,6 +3,7 @@
 mod abi;
 mod amd;
 mod api;
+mod batching;
 mod bitcode;
 mod cc;
 mod clients;
@@ -50,6 +51,7 @@ fn main() -> std::process::ExitCode {
     ext::register(&mut suite);
     transfers::register(&mut suite);
     timeline::register(&mut suite);
+    batching::register(&mut suite);
     long_runs::register(&mut suite);
     steady_state::register(&mut suite);
     images::register(&mut suite);

@@ -126,7 +126,9 @@ fn memory_cache(s: &mut Suite) {
 
 fn batching(s: &mut Suite) {
     for (name, value, batches) in [
-        ("default", "", true),
+        // The suite imports `dlopen`.
+        ("default", "", false),
+        ("auto", "AUTO ", false),
         ("on", "1", true),
         ("0", "0", false),
         ("off", " Off", false),

@@ -48,12 +48,8 @@ pub unsafe fn copy_3d(
         pitch(shape.dst_row_pitch, shape.dst_slice_pitch),
         pitch(shape.src_row_pitch, shape.src_slice_pitch),
     )?;
+    let to = extent("DstPtr", to, shape.span(shape.to))?;
+    let from = extent("SrcPtr", from, shape.span(shape.from))?;
     // SAFETY: the caller vouches for both.
-    let (to, from) = unsafe {
-        (
-            extent("DstPtr", to, shape.span(shape.to))?,
-            extent("SrcPtr", from, shape.span(shape.from))?,
-        )
-    };
-    memory::copy_shape(queue, to, to_device, from, from_device, &shape)
+    unsafe { memory::copy_shape(queue, to, to_device, from, from_device, &shape) }
 }

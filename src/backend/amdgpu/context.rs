@@ -15,10 +15,10 @@ use super::scratch::ScratchUsers;
 use super::stream::AmdStream;
 use super::{fault, in_flight};
 use crate::backend::{Context, Fence, Home, Memory, Module, Native, Stream};
+use crate::backoff::Backoff;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::settings;
-use crate::spin::nap_until;
 use crate::types::AllocType;
 
 /// LLVM's default.
@@ -59,7 +59,7 @@ impl AmdContext {
     /// Copies cannot be stopped. A queue can, but ROCr crashes if it then has a fault of that
     /// queue to report, and faults often come together. So all work first gets time to end.
     fn stop(&self) {
-        nap_until(GRACE, || !self.is_busy());
+        Backoff::default().within(GRACE, || !self.is_busy());
         self.queues.running().for_each(Queue::stop);
     }
 

@@ -33,8 +33,9 @@ use std::sync::Arc;
 use offload_compiler::Target;
 use offload_images::amdgpu::CodeObject;
 
-use super::{Backend, Context, Device, DeviceInfo};
+use super::{Backend, Context, Device, DeviceInfo, DriverAccess};
 use crate::error::Result;
+use crate::os;
 use crate::types::PlatformBackend;
 use agent::Agent;
 use context::AmdContext;
@@ -67,6 +68,13 @@ impl Device for &'static Agent {
         isas.sort_by_key(|isa| isa.is_generic());
         // With its features left open, the code runs under any setting of them.
         Vec::from_iter(isas.into_iter().map(|isa| Target::Amd(isa.processor)))
+    }
+
+    fn application_access(&self) -> DriverAccess {
+        match os::application_can_reach("libhsa-runtime64.so") {
+            true => DriverAccess::Possible,
+            false => DriverAccess::None,
+        }
     }
 
     fn open(&'static self) -> Result<Arc<dyn Context>> {

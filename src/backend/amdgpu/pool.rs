@@ -49,8 +49,7 @@ impl Pool {
             )
         }
         .map_err(|cause| cause.context(format_args!("cannot allocate {size} bytes")))?;
-        // SAFETY: the memory is new, and stays allocated until the allocation is dropped.
-        let allocation = Allocation(unsafe { Extent::new(start.expose_provenance(), size) });
+        let allocation = Allocation(Extent::new(start.expose_provenance(), size));
         let (count, readers) = (self.readers.len() as u32, self.readers.as_ptr());
         // SAFETY: `start` is an allocation's base, and the list has `count` agents.
         unsafe {

@@ -19,9 +19,9 @@ use super::packet::{Packet, Sharing};
 use super::signal::SignalKind;
 use super::unfinished::Unfinished;
 use crate::backend::Launch;
+use crate::backoff::{Backoff, Spin};
 use crate::error::Result;
 use crate::profiler;
-use crate::spin::Spin;
 
 /// In packets.
 const QUEUE_SIZE: u32 = 4096;
@@ -211,13 +211,13 @@ impl Writer {
 
 /// Waits for room that only the GPU's progress can make.
 fn wait_for<T>(agent: &Agent, mut room: impl FnMut() -> Option<T>) -> Result<T> {
-    let mut spin = Spin::new(FULL_PAUSE);
+    let mut backoff = Backoff::new(FULL_PAUSE);
     loop {
         agent.check_alive()?;
         if let Some(room) = room() {
             return Ok(room);
         }
-        if !spin.pause() {
+        if backoff.spin() == Spin::Over {
             in_flight::find_stalls();
             thread::sleep(FULL_PAUSE);
         }

@@ -102,7 +102,7 @@ impl Route {
 fn owner(place: Place) -> Option<&'static Agent> {
     match place.home {
         Home::Device(index) => Some(&Platform::get().gpus[index]),
-        Home::Managed | Home::Host | Home::Pinned => None,
+        Home::Managed | Home::Host | Home::Pageable | Home::Pinned => None,
     }
 }
 

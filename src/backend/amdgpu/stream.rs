@@ -156,7 +156,7 @@ impl AmdStream {
 }
 
 impl Stream for AmdStream {
-    fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         let kernel = AmdKernel::of(launch.kernel);
         let (order, context) = (&mut self.order, &*self.context);
         let mut writer = order.lock_queue(&context.queues)?;
@@ -171,11 +171,12 @@ impl Stream for AmdStream {
         Ok(())
     }
 
-    fn copy(&mut self, to: Place, from: Place) -> Result<()> {
-        self.copy_strided(to, from, &Shape::linear(to.extent.len()))
+    unsafe fn copy(&mut self, to: Place, from: Place) -> Result<()> {
+        // SAFETY: it is the same copy.
+        unsafe { self.copy_strided(to, from, &Shape::linear(to.extent.len())) }
     }
 
-    fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
+    unsafe fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
         match Route::find(to, from, self.context.agent)? {
             Route::Direct(agents) => self.submit_shape(to, from, shape, agents),
             Route::ThroughHost { out, back } => {

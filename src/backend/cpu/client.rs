@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::doorbell::CpuDoorbell;
 use crate::extent::Extent;
+use crate::host_bytes::HostBytes;
 
 pub struct Client {
     pub doorbell: Arc<CpuDoorbell>,
@@ -33,12 +34,17 @@ impl Client {
         }
     }
 
+    fn bytes(&self) -> HostBytes<'_> {
+        // SAFETY: only a launch calls this, and its module is loaded until it ends.
+        unsafe { HostBytes::new(self.variable) }
+    }
+
     /// `work` runs the image's code, and fails if it stops before the end.
     pub fn run<E>(&self, work: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
         let mut state = self.state.lock();
         if state.unlocked.is_empty() {
             // The runtime has filled the variable in, and no kernel has started yet.
-            self.variable.host_append_to(&mut state.unlocked);
+            self.bytes().append_to(&mut state.unlocked);
         }
         state.threads += 1;
         drop(state);
@@ -49,7 +55,7 @@ impl Client {
         state.threads -= 1;
         state.cut_short |= outcome.is_err();
         if state.threads == 0 && std::mem::take(&mut state.cut_short) {
-            self.variable.host_fill(&state.unlocked);
+            self.bytes().fill(&state.unlocked);
         }
         outcome
     }

@@ -19,9 +19,9 @@ use super::job::Worker;
 use super::last_core::LastCore;
 use super::pool::Pool;
 use super::work::Work;
+use crate::backoff::Backoff;
 use crate::error::{Error, Result};
 use crate::profiler::HostStamp;
-use crate::spin::Spin;
 
 /// A stream waits for room when its batch has this many operations, or bytes of arguments.
 const MAX_OPERATIONS: usize = 16 << 10;
@@ -129,8 +129,8 @@ impl Fifo {
         };
         match *back_to_back {
             _ if pool.caller.is_here() => {}
-            BUSY_BATCHES.. => _ = Spin::until(GATHER, || pool.has_fifos_waiting()),
-            _ => _ = Spin::until(LINGER, || has_pending() || pool.has_fifos_waiting()),
+            BUSY_BATCHES.. => _ = Backoff::new(GATHER).spin_until(|| pool.has_fifos_waiting()),
+            _ => _ = Backoff::new(LINGER).spin_until(|| has_pending() || pool.has_fifos_waiting()),
         }
     }
 

@@ -40,8 +40,7 @@ impl Allocation {
             // SAFETY: advice changes no contents.
             unsafe { libc::madvise(start.cast(), size, libc::MADV_HUGEPAGE) };
         }
-        // SAFETY: the block is ours until `drop`, by when no work uses it.
-        let extent = unsafe { Extent::new(start.expose_provenance(), size) };
+        let extent = Extent::new(start.expose_provenance(), size);
         Ok(Self { extent, layout })
     }
 }

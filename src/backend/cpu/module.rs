@@ -66,8 +66,7 @@ impl Module for CpuModule {
 
     fn global(&self, name: &str) -> Result<Option<Extent>> {
         let global = self.image.global(name);
-        // SAFETY: the variable lasts as long as the module, which work in flight keeps.
-        Ok(global.map(|global| unsafe { Extent::new(global.address, global.size) }))
+        Ok(global.map(|global| Extent::new(global.address, global.size)))
     }
 
     fn lifetime_kernel(&self, stage: Stage) -> Result<Option<Box<dyn Kernel>>> {

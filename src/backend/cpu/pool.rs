@@ -18,9 +18,9 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::fifo::Fifo;
 use super::job::{Job, Worker};
 use super::last_core::LastCore;
+use crate::backoff::{Backoff, Spin};
 use crate::error::Result;
 use crate::os;
-use crate::spin::Spin;
 
 /// How long a worker stays awake for more.
 const SPIN: Duration = Duration::from_micros(100);
@@ -187,7 +187,7 @@ impl Pool {
 
     /// `None` when the thread should end.
     fn next_task(&self, state: &mut MutexGuard<State>) -> Option<Task> {
-        let (mut spin, mut may_spin) = (Spin::new(SPIN), true);
+        let (mut backoff, mut may_spin) = (Backoff::new(SPIN), true);
         while !state.closed {
             if let Some(task) = self.take(state) {
                 return Some(task);
@@ -199,7 +199,8 @@ impl Pool {
                 MutexGuard::unlocked(state, || {
                     while may_spin && self.calls.load(Relaxed) == seen {
                         self.caller.yield_if_same();
-                        may_spin = self.calls.load(Relaxed) != seen || spin.pause();
+                        may_spin =
+                            self.calls.load(Relaxed) != seen || backoff.spin() == Spin::Again;
                     }
                 });
                 state.spinning -= 1;

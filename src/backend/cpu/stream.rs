@@ -10,6 +10,7 @@ use super::fifo::{Fifo, Op};
 use super::work::{KernelRef, Work};
 use crate::backend::{Expect, Fence, Launch, Place, Stream, Word};
 use crate::error::{Result, error};
+use crate::host_bytes::HostBytes;
 use crate::profiler::{HostStamp, Stamp};
 
 /// An idle stream copies this much on the caller's thread, sooner than a worker would hear of it.
@@ -44,7 +45,7 @@ impl CpuStream {
 }
 
 impl Stream for CpuStream {
-    fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         let kernel = (launch.kernel as &dyn Any).downcast_ref();
         let kernel = kernel.ok_or_else(|| error!(InvalidDevice, "the kernel is not the CPU's"))?;
         // SAFETY: a launch's kernel outlives its work.
@@ -53,17 +54,18 @@ impl Stream for CpuStream {
         Ok(())
     }
 
-    fn copy(&mut self, to: Place, from: Place) -> Result<()> {
+    unsafe fn copy(&mut self, to: Place, from: Place) -> Result<()> {
         let (to, from) = (to.extent, from.extent);
         if to.len() <= SMALL_COPY && self.is_drained() {
-            to.host_copy_from(from);
+            // SAFETY: the caller keeps both alive, and this device's memory is the host's.
+            unsafe { HostBytes::new(to).copy_from(HostBytes::new(from)) };
         } else {
             self.push(Op::Run(Work::Copy { to, from }), &[]);
         }
         Ok(())
     }
 
-    fn fill(&mut self, to: Place, word: Word) -> Result<()> {
+    unsafe fn fill(&mut self, to: Place, word: Word) -> Result<()> {
         self.push(Op::Run(Work::Fill(to.extent, word)), &[]);
         Ok(())
     }

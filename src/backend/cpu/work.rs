@@ -12,6 +12,7 @@ use super::module::CpuKernel;
 use crate::backend::{Grid, Word};
 use crate::error::{Result, error};
 use crate::extent::Extent;
+use crate::host_bytes::HostBytes;
 use crate::os;
 
 /// The bytes in a unit of a copy or a fill.
@@ -88,7 +89,8 @@ impl Work {
     ) -> Result<()> {
         let part = |whole: Extent| {
             let (start, end) = (units.start as usize * PIECE, units.end as usize * PIECE);
-            whole.slice(start, end.min(whole.len()) - start)
+            // SAFETY: a stream's caller keeps the memory alive until the work is done.
+            unsafe { HostBytes::new(whole) }.slice(start, end.min(whole.len()) - start)
         };
         match *self {
             Self::Launch(kernel, grid) => {
@@ -100,10 +102,10 @@ impl Work {
                     abandoned,
                 );
             }
-            Self::Copy { to, from } => part(to).host_copy_from(part(from)),
-            Self::Fill(to, Word::U8(word)) => part(to).host_fill(&[word]),
-            Self::Fill(to, Word::U16(word)) => part(to).host_fill(&word.to_ne_bytes()),
-            Self::Fill(to, Word::U32(word)) => part(to).host_fill(&word.to_ne_bytes()),
+            Self::Copy { to, from } => part(to).copy_from(part(from)),
+            Self::Fill(to, Word::U8(word)) => part(to).fill(&[word]),
+            Self::Fill(to, Word::U16(word)) => part(to).fill(&word.to_ne_bytes()),
+            Self::Fill(to, Word::U32(word)) => part(to).fill(&word.to_ne_bytes()),
         }
         Ok(())
     }

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use cuda_driver_sys::{CUcontext, CUlimit, CUstreamCaptureMode};
 use once_cell::sync::OnceCell;
@@ -13,7 +14,8 @@ use super::driver::{Driver, Raw, call};
 use super::fence::{Fence, SleepForecast};
 use super::graph::Chains;
 use super::memory::{self, Allocation};
-use super::module::Module;
+use super::module::{Module, Parsed};
+use super::pageable::Pageable;
 use super::pin::Pin;
 use super::stamp::Clock;
 use super::status::Status;
@@ -24,7 +26,14 @@ use crate::extent::Extent;
 use crate::types::AllocType;
 use crate::{exit, os, settings};
 
+thread_local! {
+    /// The `id` of the context that we last made current on this thread.
+    static CURRENT: Cell<u64> = const { Cell::new(0) };
+}
+
 pub struct Context {
+    /// It is never used again, and is not 0.
+    id: u64,
     pub device: &'static Device,
     pub driver: &'static Driver,
     pub chains: Chains,
@@ -38,6 +47,7 @@ pub struct Context {
 
 impl Context {
     pub fn open(device: &'static Device) -> Result<Arc<Self>> {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
         let driver = &device.platform.driver;
         let mut raw = ptr::null_mut();
         device.holds.fetch_add(1, SeqCst);
@@ -49,6 +59,7 @@ impl Context {
         }
         let mut contexts = device.platform.contexts.lock();
         let context = Arc::new(Self {
+            id: OPENED.fetch_add(1, Relaxed) + 1,
             device,
             driver,
             chains: Chains::default(),
@@ -66,13 +77,27 @@ impl Context {
         Ok(context)
     }
 
+    pub fn raw(&self) -> CUcontext {
+        self.raw.0
+    }
+
     /// Makes the context current on this thread and, like LLVM, leaves it so.
     /// A lost device takes no more calls: a load, for one, could wait for a kernel that never ends.
+    #[inline]
     pub fn enter(&self) -> Result<()> {
         backend::Context::check_alive(self)?;
+        if CURRENT.get() == self.id && !self.device.platform.application_calls.load(Relaxed) {
+            return Ok(());
+        }
+        self.set_current()
+    }
+
+    fn set_current(&self) -> Result<()> {
         self.ignore_captures();
         // SAFETY: we hold the context.
-        unsafe { call!(self.driver, cuCtxSetCurrent(self.raw.0)) }
+        unsafe { call!(self.driver, cuCtxSetCurrent(self.raw.0)) }?;
+        CURRENT.set(self.id);
+        Ok(())
     }
 
     /// Has the context current only for `calls`. They can come inside a call that concerns another
@@ -108,6 +133,7 @@ impl Context {
 
     /// Asks about an object that the question names, which should need no current context. NVIDIA
     /// does not promise that, so after an error it asks again inside ours.
+    #[inline]
     pub fn query(&self, mut ask: impl FnMut(&Driver) -> Status) -> Status {
         self.ignore_captures();
         let mut ask = |driver: &Driver| exit::guard(|| ask(driver));
@@ -120,6 +146,7 @@ impl Context {
     /// Interprets the answer to a wait or a query: true if the work is done. A kernel's fault is
     /// the answer to every later call too, so an error that does not recur says nothing of the
     /// work. One that does leaves the work's state unknown, and the device counts as lost.
+    #[inline]
     pub fn await_status(&self, function: &str, ask: impl Fn(&Driver) -> Status) -> Result<bool> {
         backend::Context::check_alive(self)?;
         match self.query(ask) {
@@ -166,6 +193,7 @@ impl Context {
         if possible == 0 {
             return Err(error!(Unsupported, "they have no peer access"));
         }
+        self.device.has_mapped_peers.store(true, SeqCst);
         // SAFETY: we hold both contexts, and the caller has entered ours.
         match exit::guard(|| unsafe { (self.driver.cuCtxEnablePeerAccess)(peer.raw.0, 0) }) {
             Status::PEER_ALREADY_ENABLED => Ok(()),
@@ -217,6 +245,10 @@ impl backend::Context for Context {
         Ok(Box::new(Allocation::new(self, kind, size)?))
     }
 
+    fn allocate_pageable(&self, size: usize) -> Result<Option<Box<dyn backend::Memory>>> {
+        Ok(Some(Box::new(Pageable::new(size)?)))
+    }
+
     fn pin(self: Arc<Self>, host: Extent) -> Result<Box<dyn backend::Memory>> {
         Ok(Box::new(Pin::new(&self, host)?))
     }
@@ -226,7 +258,10 @@ impl backend::Context for Context {
     }
 
     fn load(self: Arc<Self>, image: &[u8]) -> Result<Box<dyn backend::Module>> {
-        Ok(Box::new(Module::load(self, image)?))
+        Ok(Box::new(Module::load(
+            self.clone(),
+            &Parsed::new(self.device, image)?,
+        )?))
     }
 
     fn create_stream(self: Arc<Self>) -> Result<Box<dyn backend::Stream>> {
@@ -246,6 +281,7 @@ impl backend::Context for Context {
     }
 
     fn native(&self) -> Option<Native> {
+        self.device.platform.note_application_calls();
         Some(Native::CudaContext(self.raw.0.expose_provenance()))
     }
 }

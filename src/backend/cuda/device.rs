@@ -1,5 +1,6 @@
 //! Finding the GPUs and describing them, without making a context.
 
+use std::any::Any;
 use std::ffi::c_int;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -14,7 +15,9 @@ use parking_lot::Mutex;
 
 use super::context::Context;
 use super::driver::{Driver, call};
-use crate::backend::{self, Behaviour, DeviceInfo, Figure, GridUnit, Parallelism};
+use super::graph::Releases;
+use super::module::{Module, Parsed};
+use crate::backend::{self, Behaviour, DeviceInfo, DriverAccess, Figure, GridUnit, Parallelism};
 use crate::error::{Result, bail, error};
 use crate::types::{DeviceType, Dimensions};
 use crate::{exit, os};
@@ -32,6 +35,11 @@ pub struct Platform {
     version: u32,
     /// By ordinal, for peer access.
     pub contexts: Mutex<Vec<Weak<Context>>>,
+    /// Whether the application may call the driver, and so change a thread's current context.
+    pub application_calls: AtomicBool,
+    pub releases: Releases,
+    /// The application has asked for a context or a stream.
+    has_lent: AtomicBool,
 }
 
 pub struct Device {
@@ -42,8 +50,9 @@ pub struct Device {
     sm: u32,
     /// The local memory that a group can have once its kernel has asked for it.
     pub most_local_memory: u32,
-    /// Our own holds on the primary context. Work that is stuck keeps one past a shutdown.
+    /// Our own holds on the primary context. A blocked RPC call keeps one past a shutdown.
     pub holds: AtomicUsize,
+    pub has_mapped_peers: AtomicBool,
     /// Whether the primary context was active, the last time that we had no hold on it.
     held_by_program: AtomicBool,
     info: DeviceInfo,
@@ -84,7 +93,15 @@ impl Platform {
             driver,
             version: version as u32,
             contexts: Mutex::default(),
+            application_calls: AtomicBool::new(true),
+            releases: Releases::default(),
+            has_lent: AtomicBool::new(false),
         })
+    }
+
+    pub fn note_application_calls(&self) {
+        self.has_lent.store(true, SeqCst);
+        self.application_calls.store(true, SeqCst);
     }
 
     /// PTX 7.8 came with CUDA 11.8, 8.0 with 12.0 and 9.0 with 13.0. CUDA 12.6 brought none.
@@ -187,6 +204,7 @@ impl Device {
             sm,
             most_local_memory,
             holds: AtomicUsize::new(0),
+            has_mapped_peers: AtomicBool::new(false),
             held_by_program: AtomicBool::new(false),
             info,
         })
@@ -218,6 +236,15 @@ impl backend::Device for Device {
         Ok(())
     }
 
+    fn parse<'a>(&self, image: &'a [u8]) -> Result<backend::Loader<'a>> {
+        let parsed = Parsed::new(self, image)?;
+        Ok(Box::new(move |context| {
+            let context = Arc::<dyn Any + Send + Sync>::downcast(context);
+            let context = context.expect("it is a context of this device");
+            Ok(Box::new(Module::load(context, &parsed)?))
+        }))
+    }
+
     fn bitcode_targets(&self) -> Vec<Target> {
         vec![Target::Nvidia(format!("sm_{}", self.sm))]
     }
@@ -226,7 +253,29 @@ impl backend::Device for Device {
         Ok(Context::open(self)?)
     }
 
-    fn shared_with_program(&self) -> bool {
+    fn has_mapped_peers(&self) -> bool {
+        self.has_mapped_peers.load(SeqCst)
+    }
+
+    fn application_access(&self) -> DriverAccess {
+        let platform = self.platform;
+        let access = if self.is_used_by_application() {
+            DriverAccess::Loaded
+        } else if platform.has_lent.load(SeqCst) || os::application_can_reach("libcuda.so") {
+            DriverAccess::Possible
+        } else {
+            DriverAccess::None
+        };
+        // The first device is asked first, and what is true of one is true of the driver.
+        let before = self.ordinal > 0 && platform.application_calls.load(SeqCst);
+        (platform.application_calls).store(before || access != DriverAccess::None, SeqCst);
+        access
+    }
+}
+
+impl Device {
+    /// Whether the application has loaded the driver, or CUDA's runtime.
+    pub fn is_used_by_application(&self) -> bool {
         let (mut flags, mut active) = (0, 0);
         let holds_before = self.holds.load(SeqCst);
         // SAFETY: the pointers lead to locals.

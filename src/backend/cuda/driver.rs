@@ -5,10 +5,10 @@ use std::mem::ManuallyDrop;
 use std::ptr;
 
 use cuda_driver_sys::{
-    CUDA_KERNEL_NODE_PARAMS, CUDA_MEMCPY3D, CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr,
-    CUevent, CUfunction, CUfunction_attribute, CUgraph, CUgraphExec, CUgraphNode, CUjit_option,
-    CUlimit, CUmodule, CUoccupancyB2DSize, CUpointer_attribute, CUstream, CUstreamCaptureMode,
-    CUuuid,
+    CUDA_KERNEL_NODE_PARAMS, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUcontext, CUdevice,
+    CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUfunction_attribute, CUgraph,
+    CUgraphExec, CUgraphNode, CUjit_option, CUlimit, CUmodule, CUoccupancyB2DSize,
+    CUpointer_attribute, CUstream, CUstreamCaptureMode, CUuuid,
 };
 use libloading::Library;
 
@@ -115,6 +115,12 @@ functions! {
         // Without a version in their names, these take the first version of the node's struct.
         cuGraphAddKernelNode(*mut CUgraphNode, CUgraph, *const CUgraphNode, usize, *const CUDA_KERNEL_NODE_PARAMS);
         cuGraphExecKernelNodeSetParams(CUgraphExec, CUgraphNode, *const CUDA_KERNEL_NODE_PARAMS);
+        cuGraphAddMemsetNode(
+            *mut CUgraphNode, CUgraph, *const CUgraphNode, usize, *const CUDA_MEMSET_NODE_PARAMS, CUcontext
+        );
+        cuGraphAddMemcpyNode(*mut CUgraphNode, CUgraph, *const CUgraphNode, usize, *const CUDA_MEMCPY3D, CUcontext);
+        cuGraphExecMemsetNodeSetParams(CUgraphExec, CUgraphNode, *const CUDA_MEMSET_NODE_PARAMS, CUcontext);
+        cuGraphExecMemcpyNodeSetParams(CUgraphExec, CUgraphNode, *const CUDA_MEMCPY3D, CUcontext);
         cuGraphCreate(*mut CUgraph, c_uint);
         cuGraphDestroy(CUgraph);
         cuGraphInstantiateWithFlags(*mut CUgraphExec, CUgraph, u64);

@@ -1,92 +1,86 @@
-//! Batches of launches, as ready-made chain graphs whose nodes are patched for each use.
+//! Batches, as ready-made chain graphs whose nodes are patched for each use.
 //!
-//! Patching a node and launching the graph costs less than a third of a plain launch. The driver
-//! applies a patch to later launches of the graph only, so a stream can reuse one that is still
-//! in flight. Launches of one graph run in order, though, so no other stream may have it yet.
+//! Patching a node and launching the graph costs about half of a plain launch, and a node that has
+//! not changed costs no patch. The driver applies a patch to later launches of the graph only, so a
+//! stream can reuse one that is still in flight. Launches of one graph run in order, though, so
+//! each stream has its own.
 
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use cuda_driver_sys::{CUgraph, CUgraphExec, CUgraphNode, CUstream};
+use cuda_driver_sys::{CUgraph, CUgraphExec, CUstream};
 use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHasher;
 
 use super::context::Context;
 use super::driver::{Raw, call};
-use super::fence::Fence;
 use super::kernel::{ArgumentPointers, Kernel};
 use super::module::ModuleId;
-use crate::backend::{Expect, Fence as _, Launch};
+use super::node::{Kind, Node};
+use crate::backend::{LONGEST_BATCH, Work};
 use crate::error::Result;
 
-const LENGTHS: [usize; 4] = [64, 32, 16, 8];
-/// Of each length.
-const MOST_PER_STREAM: usize = 8;
-const MOST_PER_DEVICE: usize = 64;
-/// Building a graph costs more than launching its nodes plainly. One is built only after this
-/// many times its length in launches, which bounds the loss if it is never used again.
-const LAUNCHES_TO_EARN_A_NODE: usize = 4;
+/// Fewer operations than this are cheaper without a graph.
+const SHORTEST: usize = 4;
+const MOST_CHAINS: usize = 128;
+/// Full batches follow each other with no wait between, so they take turns on several graphs.
+const COPIES_OF_LONGEST: usize = 8;
+/// A graph is built for a shape that has come before, among this many that had none.
+const SHAPES_REMEMBERED: usize = 32;
+/// Building costs many times more than submitting plainly. So it is paid for with credit, of which
+/// this many operations earn one node's worth. That bounds the loss on shapes that never recur.
+const OPERATIONS_PER_NODE: usize = 16;
+const MOST_CREDIT: usize = OPERATIONS_PER_NODE * LONGEST_BATCH * COPIES_OF_LONGEST;
 
-/// A context's graphs. Each keeps the context open, and goes when a module that it names does.
+/// Counts the allocations and modules that a platform has given back. A node must not be compared
+/// with, or patched from, memory that has gone since. It is held shared while a chain is off its shelf.
+#[derive(Default)]
+pub struct Releases(RwLock<u64>);
+
+impl Releases {
+    /// Comes before the release. It waits until every chain that is in use is back on its shelf.
+    pub fn count_one(&self) {
+        *self.0.write() += 1;
+    }
+}
+
+/// A context's graphs. Each goes when its stream does, or a module that it names.
 #[derive(Default)]
 pub struct Chains {
-    /// By length, the least recently launched first.
-    shelves: [Mutex<VecDeque<Chain>>; LENGTHS.len()],
-    /// Held shared while a chain is off its shelf.
-    in_use: RwLock<()>,
-    credit: AtomicUsize,
+    shelf: Mutex<Shelf>,
     broken: AtomicBool,
+}
+
+#[derive(Default)]
+struct Shelf {
+    /// The least recently launched first.
+    chains: VecDeque<Chain>,
+    missed: VecDeque<Key>,
+    spent: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key {
+    stream: usize,
+    len: usize,
+    /// A hash of the nodes' kinds.
+    shape: u64,
 }
 
 struct Chain {
     context: Arc<Context>,
+    key: Key,
     graph: Raw<CUgraph>,
     exec: Option<Raw<CUgraphExec>>,
-    nodes: Vec<Raw<CUgraphNode>>,
-    /// Those that it was built with, followed by those of the last patch.
+    nodes: Vec<Node>,
+    /// The modules that it was built with. Its nodes know those of the last patch.
     modules: Vec<ModuleId>,
-    last_stream: usize,
-    finished: Fence,
-}
-
-/// Launches as many of `launches` as it can, and gives back the rest. After any driver error the
-/// context uses no more graphs. The caller has entered it.
-pub fn launch_chains<'a, 'b>(
-    context: &Arc<Context>,
-    stream: &Raw<CUstream>,
-    pointers: &mut ArgumentPointers,
-    mut launches: &'a [Launch<'b>],
-) -> &'a [Launch<'b>] {
-    let chains = &context.chains;
-    let _in_use = chains.in_use.read();
-    chains.credit.fetch_add(launches.len(), Relaxed);
-    for (shelf, length) in chains.shelves.iter().zip(LENGTHS) {
-        while launches.len() >= length && !chains.broken.load(Relaxed) {
-            let (batch, rest) = launches.split_at(length);
-            let chain = match chains.choose(shelf, length, stream) {
-                Choice::Reuse(mut chain) => chain.patch(pointers, batch).map(|()| chain),
-                Choice::Build => Chain::build(context, pointers, batch),
-                Choice::Neither => break,
-            };
-            let shelved = chain.and_then(|mut chain| {
-                chain.launch(stream)?;
-                launches = rest;
-                chain.finished.record(stream, Expect::Polling)?;
-                shelf.lock().push_back(chain);
-                Ok(())
-            });
-            if let Err(cause) = shelved {
-                log::info!(
-                    "CUDA device {} no longer batches launches: {cause}",
-                    context.device.ordinal
-                );
-                chains.broken.store(true, Relaxed);
-            }
-        }
-    }
-    launches
+    /// The platform's count of releases when it was built, if it names memory.
+    releases: Option<u64>,
 }
 
 enum Choice {
@@ -95,91 +89,153 @@ enum Choice {
     Neither,
 }
 
-impl Chains {
-    /// Destroys the graphs that name a module which is about to be unloaded.
-    pub fn forget(&self, module: ModuleId) {
-        let _all_shelved = self.in_use.write();
-        for shelf in &self.shelves {
-            shelf
-                .lock()
-                .retain(|chain| !chain.modules.contains(&module));
+/// Launches the start of `batch` as a graph, and says how much that was. The caller has entered
+/// the context.
+pub fn launch_chain(
+    context: &Arc<Context>,
+    stream: &Raw<CUstream>,
+    pointers: &mut ArgumentPointers,
+    batch: &[Work<'_>],
+) -> Option<usize> {
+    let chains = &context.chains;
+    let suitable = batch
+        .iter()
+        .map_while(|work| Kind::of(work, context))
+        .count();
+    if suitable < SHORTEST || chains.broken.load(Relaxed) {
+        return None;
+    }
+    let releases = context.device.platform.releases.0.read();
+    // A length that does not recur may still start with a power of two that does.
+    let mut lengths = [suitable, 1 << suitable.ilog2()].into_iter();
+    let (key, choice) = lengths.find_map(|len| {
+        let key = Key::new(context, stream, &batch[..len]);
+        let choice = chains.shelf.lock().choose(key, *releases, len == suitable);
+        match choice {
+            Choice::Neither if !len.is_power_of_two() => None,
+            choice => Some((key, choice)),
         }
-        self.credit.store(0, Relaxed);
+    })?;
+    let batch = &batch[..key.len];
+    let chain = match choice {
+        Choice::Neither => return None,
+        Choice::Build => Chain::build(context, key, *releases, pointers, batch),
+        Choice::Reuse(mut chain) => {
+            // The driver may refuse new memory for a node, and then only this graph is of no use.
+            let patched = chain.patch(pointers, batch);
+            patched.inspect_err(|cause| log::debug!("{cause}")).ok()?;
+            Ok(chain)
+        }
+    };
+    let launched = chain.and_then(|chain| {
+        // SAFETY: both are live and belong to the current context.
+        unsafe { call!(context.driver, cuGraphLaunch(chain.exec(), stream.0)) }?;
+        chains.shelf.lock().chains.push_back(chain);
+        Ok(key.len)
+    });
+    let give_up = |cause: &_| {
+        let ordinal = context.device.ordinal;
+        log::info!("CUDA device {ordinal} no longer batches launches: {cause}");
+        chains.broken.store(true, Relaxed);
+    };
+    launched.inspect_err(give_up).ok()
+}
+
+/// How much of a batch to submit plainly when its start has gone in no graph.
+pub fn plain_prefix(context: &Context, batch: &[Work<'_>]) -> usize {
+    let suitable = batch
+        .iter()
+        .map_while(|work| Kind::of(work, context))
+        .count();
+    1 << suitable.max(1).ilog2()
+}
+
+impl Key {
+    fn new(context: &Context, stream: &Raw<CUstream>, batch: &[Work<'_>]) -> Self {
+        let mut hasher = FxHasher::default();
+        (batch.iter()).for_each(|work| Kind::of(work, context).hash(&mut hasher));
+        Self {
+            stream: stream.0.addr(),
+            len: batch.len(),
+            shape: hasher.finish(),
+        }
+    }
+}
+
+impl Chains {
+    /// Destroys the graphs that name a module whose release has been counted.
+    pub fn forget_module(&self, module: ModuleId) {
+        self.shelf.lock().chains.retain(|chain| {
+            let patched = chain.nodes.iter().filter_map(Node::module);
+            !chain
+                .modules
+                .iter()
+                .copied()
+                .chain(patched)
+                .any(|it| it == module)
+        });
     }
 
-    fn choose(
-        &self,
-        shelf: &Mutex<VecDeque<Chain>>,
-        length: usize,
-        stream: &Raw<CUstream>,
-    ) -> Choice {
-        let mut shelf = shelf.lock();
-        let is_own = |chain: &Chain| chain.last_stream == stream.0.addr();
-        let (oldest_own, own) = (
-            shelf.iter().position(is_own),
-            shelf.iter().filter(|chain| is_own(chain)).count(),
-        );
-        let is_finished = |at: &usize| {
-            shelf
-                .get(*at)
-                .is_some_and(|chain| matches!(chain.finished.is_reached(), Ok(true)))
+    pub fn forget_stream(&self, stream: &Raw<CUstream>) {
+        let is_others = |chain: &Chain| chain.key.stream != stream.0.addr();
+        self.shelf.lock().chains.retain(is_others);
+    }
+}
+
+impl Shelf {
+    /// `earns` is false where the same operations have been counted already.
+    fn choose(&mut self, key: Key, releases: u64, earns: bool) -> Choice {
+        self.spent = self.spent.saturating_sub(if earns { key.len } else { 0 });
+        (self.chains).retain(|it| it.key != key || it.releases.is_none_or(|then| then == releases));
+        let copies = self.chains.iter().filter(|chain| chain.key == key).count();
+        let wanted = match key.len {
+            LONGEST_BATCH => COPIES_OF_LONGEST,
+            _ => 1,
         };
-        let mut choice = oldest_own;
-        if own < MOST_PER_STREAM {
-            let finished = oldest_own.into_iter().chain([0]).find(is_finished);
-            let pay = |credit: usize| credit.checked_sub(LAUNCHES_TO_EARN_A_NODE * length);
-            if finished.is_none()
-                && shelf.len() < MOST_PER_DEVICE
-                && self.credit.fetch_update(Relaxed, Relaxed, pay).is_ok()
-            {
-                return Choice::Build;
-            }
-            choice = finished.or(oldest_own);
+        let spent = self.spent + OPERATIONS_PER_NODE * key.len;
+        if copies < wanted && spent <= MOST_CREDIT && (copies > 0 || self.missed.contains(&key)) {
+            self.spent = spent;
+            self.chains
+                .drain(..(self.chains.len() + 1).saturating_sub(MOST_CHAINS));
+            return Choice::Build;
         }
-        choice
-            .and_then(|at| shelf.remove(at))
-            .map_or(Choice::Neither, Choice::Reuse)
+        let oldest = self.chains.iter().position(|chain| chain.key == key);
+        if let Some(chain) = oldest.and_then(|at| self.chains.remove(at)) {
+            return Choice::Reuse(chain);
+        }
+        self.missed.truncate(SHAPES_REMEMBERED - 1);
+        self.missed.push_front(key);
+        Choice::Neither
     }
 }
 
 impl Chain {
     fn build(
         context: &Arc<Context>,
+        key: Key,
+        releases: u64,
         pointers: &mut ArgumentPointers,
-        launches: &[Launch<'_>],
+        batch: &[Work<'_>],
     ) -> Result<Self> {
-        let driver = context.driver;
-        let mut graph = ptr::null_mut();
+        let (driver, mut graph) = (context.driver, ptr::null_mut());
         // SAFETY: the pointer leads to a local.
         unsafe { call!(driver, cuGraphCreate(&mut graph, 0))? };
+        let modules = Vec::from_iter(batch.iter().filter_map(|work| match work {
+            Work::Launch(launch) => Some(Kernel::of(launch).module),
+            _ => None,
+        }));
         let mut chain = Self {
             context: context.clone(),
+            key,
             graph: Raw(graph),
             exec: None,
             nodes: Vec::new(),
-            modules: launches
-                .iter()
-                .map(|launch| Kernel::of(launch).module)
-                .collect(),
-            last_stream: 0,
-            finished: Fence::new(context.clone()),
+            releases: (modules.len() < batch.len()).then_some(releases),
+            modules,
         };
-        for launch in launches {
-            let params = pointers.describe(launch)?;
-            let (before, count) = chain
-                .nodes
-                .last()
-                .map_or((ptr::null(), 0), |node| (&raw const node.0, 1));
-            let mut node = ptr::null_mut();
-            // SAFETY: the graph is ours, `before` leads to `count` of its nodes, and the driver
-            // copies the arguments that `params` points at.
-            unsafe {
-                call!(
-                    driver,
-                    cuGraphAddKernelNode(&mut node, graph, before, count, &params)
-                )?
-            };
-            chain.nodes.push(Raw(node));
+        for work in batch {
+            let node = Node::add(context, &chain.graph, chain.nodes.last(), pointers, work)?;
+            chain.nodes.push(node);
         }
         let mut exec = ptr::null_mut();
         // SAFETY: the context is current, the graph is ours, and the pointer leads to a local.
@@ -189,33 +245,14 @@ impl Chain {
     }
 
     fn exec(&self) -> CUgraphExec {
-        self.exec
-            .as_ref()
-            .expect("only a chain that failed to build has none")
-            .0
+        let exec = self.exec.as_ref();
+        exec.expect("only a chain that failed to build has none").0
     }
 
-    fn patch(&mut self, pointers: &mut ArgumentPointers, launches: &[Launch<'_>]) -> Result<()> {
-        self.modules.truncate(self.nodes.len());
-        self.modules
-            .extend(launches.iter().map(|launch| Kernel::of(launch).module));
-        for (node, launch) in self.nodes.iter().zip(launches) {
-            let params = pointers.describe(launch)?;
-            // SAFETY: the node is one of this graph's, and the driver copies the arguments.
-            unsafe {
-                call!(
-                    self.context.driver,
-                    cuGraphExecKernelNodeSetParams(self.exec(), node.0, &params)
-                )?
-            };
-        }
-        Ok(())
-    }
-
-    fn launch(&mut self, stream: &Raw<CUstream>) -> Result<()> {
-        self.last_stream = stream.0.addr();
-        // SAFETY: both are live and belong to the current context.
-        unsafe { call!(self.context.driver, cuGraphLaunch(self.exec(), stream.0)) }
+    fn patch(&mut self, pointers: &mut ArgumentPointers, batch: &[Work<'_>]) -> Result<()> {
+        let exec = Raw(self.exec());
+        let mut nodes = self.nodes.iter_mut().zip(batch);
+        nodes.try_for_each(|(node, work)| node.patch(&self.context, &exec, pointers, work))
     }
 }
 
@@ -223,10 +260,8 @@ impl Drop for Chain {
     fn drop(&mut self) {
         // SAFETY: both are ours. The driver lets a launch in flight finish.
         self.context.release(|driver| unsafe {
-            let destroyed = self
-                .exec
-                .as_ref()
-                .map_or(Ok(()), |exec| call!(driver, cuGraphExecDestroy(exec.0)));
+            let exec = self.exec.as_ref();
+            let destroyed = exec.map_or(Ok(()), |exec| call!(driver, cuGraphExecDestroy(exec.0)));
             call!(driver, cuGraphDestroy(self.graph.0)).and(destroyed)
         });
     }

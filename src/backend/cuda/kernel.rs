@@ -92,6 +92,10 @@ impl Kernel {
             .expect("a stream gets its own device's kernels")
     }
 
+    pub fn id(&self) -> usize {
+        self.raw.0.addr()
+    }
+
     /// Beyond 48 KiB, a kernel has to ask. The limit only ever rises.
     fn allow_local(&self, bytes: u32) -> Result<()> {
         if bytes <= self.allowed_local.load(Acquire) {
@@ -144,6 +148,7 @@ impl backend::Kernel for Kernel {
 
 impl ArgumentPointers {
     /// The result points into `self` and into the launch's arguments, which the driver only reads.
+    #[inline]
     pub fn describe(&mut self, launch: &Launch<'_>) -> Result<CUDA_KERNEL_NODE_PARAMS> {
         let kernel = Kernel::of(launch);
         let Grid {

@@ -18,13 +18,13 @@ use crate::types::AllocType;
 const POINTER: usize = size_of::<u64>();
 
 pub struct Lifetime {
-    /// The variables of both stages, by rising priority.
     objects: Vec<String>,
     arrays: Mutex<Vec<Allocation>>,
 }
 
 impl Lifetime {
-    pub fn new(globals: &[Global<'_>]) -> Self {
+    /// The variables of both stages among `globals`, by rising priority.
+    pub fn objects(globals: &[Global<'_>]) -> Vec<String> {
         let is_object = |name: &&str| {
             name.starts_with("__init_array_object_") || name.starts_with("__fini_array_object_")
         };
@@ -39,6 +39,10 @@ impl Lifetime {
                 .next()
                 .and_then(|priority| priority.parse::<u32>().ok())
         });
+        objects
+    }
+
+    pub fn new(objects: Vec<String>) -> Self {
         Self {
             objects,
             arrays: Mutex::default(),

@@ -3,6 +3,8 @@
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cuda_driver_sys::CUpointer_attribute::{self, *};
 use cuda_driver_sys::{
@@ -21,8 +23,8 @@ use crate::types::AllocType;
 
 pub struct Allocation {
     context: Arc<Context>,
-    /// `None` once it is the program's to keep.
-    kind: Option<AllocType>,
+    kind: AllocType,
+    is_left_to_application: AtomicBool,
     extent: Extent,
 }
 
@@ -66,11 +68,11 @@ impl Allocation {
                 "cannot allocate {size} bytes for CUDA device {ordinal}"
             ))
         })?;
-        // SAFETY: the driver has just allocated it, and it stays until `drop`.
-        let extent = unsafe { Extent::new(address as usize, size) };
+        let extent = Extent::new(address as usize, size);
         Ok(Self {
             context,
-            kind: Some(kind),
+            kind,
+            is_left_to_application: AtomicBool::new(false),
             extent,
         })
     }
@@ -81,17 +83,20 @@ impl Memory for Allocation {
         self.extent
     }
 
-    fn leave_to_program(mut self: Box<Self>) {
-        self.kind = None;
+    fn leave_to_application(&self) {
+        self.is_left_to_application.store(true, Relaxed);
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        let Some(kind) = self.kind else { return };
+        if *self.is_left_to_application.get_mut() {
+            return;
+        }
+        self.context.device.platform.releases.count_one();
         // SAFETY: `new` allocated it in the matching way, and no work uses it any more.
         self.context.release_unless_lost(|driver| unsafe {
-            match kind {
+            match self.kind {
                 AllocType::Host => call!(driver, cuMemFreeHost(self.extent.as_ptr())),
                 AllocType::Device | AllocType::Managed => {
                     call!(driver, cuMemFree_v2(device_pointer(self.extent)))

@@ -9,6 +9,8 @@ mod kernel;
 mod lifetime;
 mod memory;
 mod module;
+mod node;
+mod pageable;
 mod pin;
 mod stamp;
 mod status;

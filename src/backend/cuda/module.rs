@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use cuda_driver_sys::CUjit_option::{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
 use cuda_driver_sys::{CUfunction, CUmodule};
-use offload_images::nvidia::Param;
+use offload_images::nvidia::{self, Param};
 
 use super::context::Context;
-use super::device::WARP;
+use super::device::{Device, WARP};
 use super::driver::{Raw, call};
 use super::kernel::Kernel;
 use super::lifetime::Lifetime;
@@ -28,26 +28,47 @@ pub struct ModuleId(usize);
 pub struct Module {
     pub context: Arc<Context>,
     raw: Raw<CUmodule>,
-    params: HashMap<String, Vec<Param>>,
-    a_global: Option<String>,
+    symbols: Arc<Symbols>,
     lifetime: Lifetime,
 }
 
+/// The part of an image that a GPU can run, and what it defines.
+pub struct Parsed<'a> {
+    selected: nvidia::Module<'a>,
+    symbols: Arc<Symbols>,
+}
+
+struct Symbols {
+    params: HashMap<String, Vec<Param>>,
+    a_global: Option<String>,
+    lifetime_objects: Vec<String>,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn new(device: &Device, image: &'a [u8]) -> Result<Self> {
+        let selected = device.select(image)?;
+        let found = selected.symbols()?;
+        let by_name = found
+            .kernels
+            .into_iter()
+            .map(|it| (it.name.to_owned(), it.params));
+        let symbols = Arc::new(Symbols {
+            params: by_name.collect(),
+            a_global: found.globals.first().map(|global| global.name.to_owned()),
+            lifetime_objects: Lifetime::objects(&found.globals),
+        });
+        Ok(Self { selected, symbols })
+    }
+}
+
 impl Module {
-    pub fn load(context: Arc<Context>, image: &[u8]) -> Result<Self> {
-        let selected = context.device.select(image)?;
-        let symbols = selected.symbols()?;
+    pub fn load(context: Arc<Context>, Parsed { selected, symbols }: &Parsed<'_>) -> Result<Self> {
         let raw = load_data(&context, selected.bytes(), selected.ptx_version().is_some())?;
         Ok(Self {
             context,
             raw,
-            a_global: symbols.globals.first().map(|global| global.name.to_owned()),
-            lifetime: Lifetime::new(&symbols.globals),
-            params: symbols
-                .kernels
-                .into_iter()
-                .map(|kernel| (kernel.name.to_owned(), kernel.params))
-                .collect(),
+            lifetime: Lifetime::new(symbols.lifetime_objects.clone()),
+            symbols: symbols.clone(),
         })
     }
 
@@ -84,7 +105,7 @@ impl Module {
 
 impl backend::Module for Module {
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn backend::Kernel>>> {
-        let Some(declared) = self.params.get(name) else {
+        let Some(declared) = self.symbols.params.get(name) else {
             return Ok(None);
         };
         let Some(function) = self.function(name)? else {
@@ -109,8 +130,7 @@ impl backend::Module for Module {
                 name.as_ptr(),
             )
         })?;
-        // SAFETY: the variable stays until the module is unloaded, after all work on it.
-        Ok(found.then(|| unsafe { Extent::new(address as usize, size) }))
+        Ok(found.then(|| Extent::new(address as usize, size)))
     }
 
     fn lifetime_kernel(&self, stage: Stage) -> Result<Option<Box<dyn backend::Kernel>>> {
@@ -123,10 +143,12 @@ impl backend::Module for Module {
 
     fn finish_loading(&self) -> Result<()> {
         // The first look-up of any variable loads them all.
-        self.a_global
+        self.symbols
+            .a_global
             .iter()
             .try_for_each(|name| self.global(name).map(drop))?;
-        self.params
+        self.symbols
+            .params
             .keys()
             .try_for_each(|name| self.function(name).map(drop))
     }
@@ -134,7 +156,8 @@ impl backend::Module for Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        self.context.chains.forget(self.id());
+        self.context.device.platform.releases.count_one();
+        self.context.chains.forget_module(self.id());
         // SAFETY: we loaded it, and neither work nor a graph names its kernels any more.
         self.context
             .release_unless_lost(|driver| unsafe { call!(driver, cuModuleUnload(self.raw.0)) });

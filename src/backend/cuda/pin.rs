@@ -15,7 +15,7 @@ use parking_lot::RwLock;
 
 use super::context::Context;
 use super::driver::call;
-use crate::backend::{Device as _, Memory};
+use crate::backend::Memory;
 use crate::error::{Result, bail};
 use crate::extent::Extent;
 use crate::os;
@@ -38,7 +38,7 @@ pub struct Pin {
 impl Pin {
     pub fn new(context: &Arc<Context>, host: Extent) -> Result<Self> {
         // The driver refuses a copy that is only partly in a run, and a second pin of its pages.
-        if context.device.shared_with_program() {
+        if context.device.is_used_by_application() {
             bail!(
                 Unsupported,
                 "the program calls CUDA itself, and a pin could make its calls fail"

@@ -14,7 +14,7 @@ use super::kernel::ArgumentPointers;
 use super::memory::device_pointer;
 use super::stamp::Stamp;
 use super::{graph, pin, strided};
-use crate::backend::{self, Expect, Home, Launch, Place, Word};
+use crate::backend::{self, Expect, Home, Launch, Place, Word, Work};
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::profiler;
@@ -46,7 +46,7 @@ impl Stream {
 
     /// The caller has entered the context.
     pub fn copy_on_device(&self, to: Extent, from: Extent) -> Result<()> {
-        // SAFETY: the makers of the extents vouched for them, and the driver checks both.
+        // SAFETY: the stream's caller keeps the memory alive, and the driver checks both.
         unsafe {
             call!(
                 self.context.driver,
@@ -79,6 +79,7 @@ impl Stream {
     }
 
     /// The caller has entered the context.
+    #[inline]
     fn launch_plainly(&mut self, launch: &Launch<'_>) -> Result<()> {
         let node = self.pointers.describe(launch)?;
         // SAFETY: the context is current, the kernel is live, and `node` points at each argument.
@@ -116,8 +117,8 @@ impl Stream {
     fn copy_contiguous(&self, to: Place, from: Place) -> Result<()> {
         let (driver, len) = (self.context.driver, to.extent.len());
         match (to.home, from.home) {
-            // SAFETY: the makers of the extents vouched for them, and the driver checks both.
-            (_, Home::Host | Home::Pinned) => unsafe {
+            // SAFETY: the stream's caller keeps the memory alive, and the driver checks both.
+            (_, Home::Host | Home::Pageable | Home::Pinned) => unsafe {
                 call!(
                     driver,
                     cuMemcpyHtoDAsync_v2(
@@ -129,7 +130,7 @@ impl Stream {
                 )
             },
             // SAFETY: as above.
-            (Home::Host | Home::Pinned, _) => unsafe {
+            (Home::Host | Home::Pageable | Home::Pinned, _) => unsafe {
                 call!(
                     driver,
                     cuMemcpyDtoHAsync_v2(
@@ -146,21 +147,29 @@ impl Stream {
 }
 
 impl backend::Stream for Stream {
-    fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         self.context.enter()?;
         self.launch_plainly(&launch)
     }
 
-    fn launch_all(&mut self, launches: &[Launch<'_>]) -> Result<()> {
+    unsafe fn submit_batch(&mut self, mut batch: &[Work<'_>]) -> Result<()> {
         self.context.enter()?;
-        let rest = graph::launch_chains(&self.context, &self.raw, &mut self.pointers, launches);
-        // One launch that the driver refuses must not take its neighbours with it.
-        rest.iter()
-            .map(|launch| self.launch_plainly(launch))
-            .fold(Ok(()), Result::and)
+        let mut result = Ok(());
+        while !batch.is_empty() {
+            let chained = graph::launch_chain(&self.context, &self.raw, &mut self.pointers, batch);
+            let plain = || graph::plain_prefix(&self.context, batch);
+            let (done, rest) = batch.split_at(chained.unwrap_or_else(plain));
+            // Work that the driver refuses must not take its neighbours with it.
+            for work in done.iter().filter(|_| chained.is_none()) {
+                // SAFETY: it is the caller's work.
+                result = result.and(unsafe { self.submit(*work) });
+            }
+            batch = rest;
+        }
+        result
     }
 
-    fn copy(&mut self, to: Place, from: Place) -> Result<()> {
+    unsafe fn copy(&mut self, to: Place, from: Place) -> Result<()> {
         self.enter_for(to, from)?;
         let pinned = [to, from]
             .into_iter()
@@ -175,32 +184,38 @@ impl backend::Stream for Stream {
         Ok(())
     }
 
-    fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
+    unsafe fn copy_strided(&mut self, to: Place, from: Place, shape: &Shape) -> Result<()> {
         self.enter_for(to, from)?;
+        // SAFETY: each row is a part of the caller's copy.
+        let copy_rows = |stream: &mut Self| unsafe {
+            (shape.single_rows()).try_for_each(|row| stream.copy(row.to(to), row.from(from)))
+        };
         match strided::describe(to, from, shape) {
             Some(copy) => {
-                // SAFETY: the makers of the extents vouched for them, and the rows stay inside.
+                // SAFETY: the stream's caller keeps the memory alive, and the rows stay inside.
                 unsafe { call!(self.context.driver, cuMemcpy3DAsync_v2(&copy, self.raw.0)) }
                     .or_else(|cause| {
                         // NVIDIA allows itself to refuse pitches that its allocator did not choose.
                         log::info!("copying row by row: {cause}");
-                        self.copy_rows(to, from, shape)
+                        copy_rows(self)
                     })
             }
-            None if shape.slices == 1 => self.copy_rows(to, from, shape),
-            None => (shape.planes())
-                .try_for_each(|it| self.copy_strided(it.to(to), it.from(from), &it.shape)),
+            None if shape.slices == 1 => copy_rows(self),
+            // SAFETY: so is each plane.
+            None => shape.planes().try_for_each(|it| unsafe {
+                self.copy_strided(it.to(to), it.from(from), &it.shape)
+            }),
         }
     }
 
-    fn fill(&mut self, to: Place, word: Word) -> Result<()> {
+    unsafe fn fill(&mut self, to: Place, word: Word) -> Result<()> {
         self.context.enter()?;
         let (driver, address, len) = (
             self.context.driver,
             device_pointer(to.extent),
             to.extent.len(),
         );
-        // SAFETY: the maker of the extent vouched for it, and the counts stay inside it.
+        // SAFETY: the caller keeps the memory alive, and the counts stay inside it.
         unsafe {
             match word {
                 Word::U8(word) => call!(driver, cuMemsetD8Async(address, word, len, self.raw.0)),
@@ -243,12 +258,14 @@ impl backend::Stream for Stream {
     }
 
     fn native(&self) -> Result<usize> {
+        self.context.device.platform.note_application_calls();
         Ok(self.raw.0.expose_provenance())
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
+        self.context.chains.forget_stream(&self.raw);
         // SAFETY: we made it, and use it no more.
         self.context
             .release(|driver| unsafe { call!(driver, cuStreamDestroy_v2(self.raw.0)) });

@@ -49,7 +49,7 @@ pub fn describe(to: Place, from: Place, shape: &Shape) -> Option<CUDA_MEMCPY3D> 
 /// It says which of the two addresses the driver reads. A unified one may be any GPU's.
 fn memory_type(place: Place) -> CUmemorytype {
     match place.home {
-        Home::Host | Home::Pinned => CU_MEMORYTYPE_HOST,
+        Home::Host | Home::Pageable | Home::Pinned => CU_MEMORYTYPE_HOST,
         Home::Device(_) | Home::Managed => CU_MEMORYTYPE_UNIFIED,
     }
 }

@@ -1,7 +1,7 @@
 //! Opcodes that the program serves, a step at a time. No step waits for the client, so a slow or
 //! dead one costs no thread.
 
-use super::host::Alone;
+use super::exclusive::Exclusive;
 use crate::rpc::handlers::{self, Call, Handler};
 use crate::rpc::wire::{Fault, Outcome, PerLane, Port, Strings};
 use crate::types::RpcStep;
@@ -12,9 +12,9 @@ pub async fn call(port: &Port, strings: &mut Strings) -> Outcome {
     strings.clear(port);
     let (mut steps, mut state) = (0u32, 0);
     loop {
-        let alone = Alone::wait().await;
+        let exclusive = Exclusive::wait().await;
         let next = step(port, &*handler, steps, &mut state, strings)?;
-        drop(alone);
+        drop(exclusive);
         match next {
             RpcStep::Done => return Ok(()),
             RpcStep::NextTurn => port.next_turn().await?,

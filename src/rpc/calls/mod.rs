@@ -1,6 +1,7 @@
 //! What each opcode does.
 
 mod custom;
+mod exclusive;
 mod files;
 mod host;
 mod printf;
@@ -8,6 +9,7 @@ mod printf;
 use super::clib::{self, Locked};
 use super::wire::{Outcome, Port, Strings, opcode};
 use crate::profiler::{self, Fields, Source, Span};
+pub use exclusive::while_waiting;
 use files::Target;
 use printf::Packing;
 

@@ -13,9 +13,9 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::backoff::Backoff;
 use crate::error::Result;
 use crate::os;
-use crate::spin::Spin;
 
 const THREAD_NAME: &str = "ol-rpc";
 
@@ -97,7 +97,7 @@ impl Failover {
     /// Ends the threads, but does not wait for one that is blocked in a call. `wake` must bring
     /// the job to check its lease.
     pub fn stop(&self, wake: impl FnOnce()) {
-        Spin::until(TICK, || !in_call(self.count.load(SeqCst)));
+        Backoff::default().within(TICK, || !in_call(self.count.load(SeqCst)));
         let mut threads = self.threads.lock();
         let blocked = in_call(self.count.swap(STOPPED, SeqCst));
         let Threads { serving, standby } = std::mem::take(&mut *threads);

@@ -5,17 +5,16 @@ mod pace;
 mod poll_loop;
 mod watch_list;
 
+use std::ptr;
 use std::sync::Arc;
-use std::time::Duration;
-use std::{ptr, thread};
 
 use parking_lot::Mutex;
 
 use super::handlers;
 use super::image::Image;
+use crate::backoff::Backoff;
 use crate::doorbell::Doorbell;
 use crate::error::Result;
-use crate::spin::Spin;
 use failover::Failover;
 use pace::Pace;
 use poll_loop::PollLoop;
@@ -67,17 +66,21 @@ pub fn help(doorbell: &dyn Doorbell) -> bool {
 
 /// Waits for the calls that finished kernels left behind, such as a last `free` or an `exit`.
 /// It never waits for a call that may block, because its kernel would still be waiting too.
+#[inline]
 pub fn drain() {
-    const PAUSE: Duration = Duration::from_micros(50);
+    if !WATCHED.is_empty() {
+        serve_leftovers();
+    }
+}
+
+#[inline(never)]
+fn serve_leftovers() {
     let mut leftovers = Vec::new();
     WATCHED.for_each(|image| image.for_each_leftover(|leftover| leftovers.push(leftover)));
     if !leftovers.is_empty() {
         WATCHED.wake();
     }
     for leftover in leftovers {
-        Spin::until(PAUSE, || leftover.is_served());
-        while !leftover.is_served() {
-            thread::sleep(PAUSE);
-        }
+        Backoff::default().until(|| leftover.is_served());
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::backoff::Backoff;
 use crate::error::Result;
 use crate::settings;
-use crate::spin::Spin;
 
 #[derive(Clone, Copy)]
 pub struct Pace {
@@ -24,8 +24,8 @@ impl Pace {
         })
     }
 
-    pub fn spin(self) -> Spin {
-        Spin::new(self.spin)
+    pub fn spin(self) -> Backoff {
+        Backoff::new(self.spin)
     }
 
     /// Calls come in bursts, so naps are short at first.

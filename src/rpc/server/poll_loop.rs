@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::failover::{Lease, Replaced};
 use super::{Pace, WatchList};
+use crate::backoff::{Backoff, Spin};
 use crate::rpc::image::Image;
 use crate::rpc::wire::Thread;
-use crate::spin::Spin;
 
 pub struct PollLoop<'a> {
     watch_list: &'a WatchList,
@@ -17,7 +17,7 @@ pub struct PollLoop<'a> {
     images: Vec<Arc<Image>>,
     /// The image and the port of the latest turn, where the next is most likely.
     latest: Option<(usize, usize)>,
-    spin: Spin,
+    spin: Backoff,
     /// The time of the latest call or launch.
     active_at: Instant,
     reviewed_at: Instant,
@@ -96,10 +96,10 @@ impl<'a> PollLoop<'a> {
     /// False once the time for spinning is over.
     fn spin_on_latest(&mut self) -> bool {
         let Some((index, port)) = self.latest else {
-            return !self.images.is_empty() && self.spin.pause();
+            return !self.images.is_empty() && self.spin.spin() == Spin::Again;
         };
         for _ in 0..Self::LOOKS_AT_LATEST {
-            if !self.spin.pause() {
+            if self.spin.spin() == Spin::Over {
                 return false;
             }
             if self.images[index].channel().is_ours(port) {

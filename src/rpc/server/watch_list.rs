@@ -57,10 +57,13 @@ impl WatchList {
         drop(state);
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.is_empty.load(Acquire)
+    }
+
     pub fn for_each(&self, visit: impl FnMut(&Arc<Image>)) {
-        if !self.is_empty.load(Acquire) {
-            self.state.lock().images.iter().for_each(visit);
-        }
+        self.state.lock().images.iter().for_each(visit);
     }
 
     pub fn get(&self, index: usize) -> Option<Arc<Image>> {

@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::layout::{LINE, Layout};
-use crate::extent::Extent;
+use crate::backend::owned;
 
 #[repr(C)]
 pub struct Header {
@@ -16,15 +16,16 @@ pub struct Header {
 pub type Slot = [AtomicU64; 8];
 
 pub struct Buffer {
-    memory: Extent,
+    memory: owned::Buffer,
     layout: Layout,
 }
 
 impl Buffer {
     /// Clears all but the slots, which are written before they are read.
-    pub fn new(memory: Extent, layout: Layout) -> Self {
-        assert!(memory.len() >= layout.buffer_size() && memory.address().is_multiple_of(LINE));
-        memory.slice(0, layout.slots_at()).host_fill(&[0]);
+    pub fn new(memory: owned::Buffer, layout: Layout) -> Self {
+        let extent = memory.extent();
+        assert!(extent.len() >= layout.buffer_size() && extent.address().is_multiple_of(LINE));
+        memory.on_host().slice(0, layout.slots_at()).fill(&[0]);
         Self { memory, layout }
     }
 
@@ -33,7 +34,7 @@ impl Buffer {
     }
 
     pub fn address(&self) -> usize {
-        self.memory.address()
+        self.memory.extent().address()
     }
 
     pub fn doorbell(&self) -> &[AtomicU64] {
@@ -73,8 +74,8 @@ impl Buffer {
 
     /// `T` is made of atomic integers, and `offset` is one of the layout's.
     fn array<T>(&self, offset: usize, count: usize) -> &[T] {
-        let part = self.memory.slice(offset, count * size_of::<T>());
-        // SAFETY: the part lies in an extent that is vouched for, and starts on a cache line.
+        let part = self.memory.extent().slice(offset, count * size_of::<T>());
+        // SAFETY: the part lies in host memory that `self` keeps, and starts on a cache line.
         // Atomics may hold any bits, and change under a shared reference.
         unsafe { slice::from_raw_parts(part.as_ptr(), count) }
     }

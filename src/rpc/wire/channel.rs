@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::affinity::Affinity;
 use super::buffer::Buffer;
 use super::{Layout, opcode};
+use crate::backend::owned;
 use crate::doorbell::Doorbell;
 use crate::rpc::{Device, handlers};
 
@@ -23,10 +24,11 @@ pub struct Channel {
 impl Channel {
     pub fn new(
         layout: Layout,
+        ports: owned::Buffer,
         device: Box<dyn Device>,
         doorbell: Option<Arc<dyn Doorbell>>,
     ) -> Self {
-        let buffer = Buffer::new(device.buffer(), layout);
+        let buffer = Buffer::new(ports, layout);
         let doorbell =
             doorbell.filter(|bell| layout.client.has_doorbell || bell.client_words().is_none());
         if let Some(words) = doorbell.as_ref().and_then(|bell| bell.client_words()) {

@@ -1,4 +1,4 @@
-//! The protocol: where things lie in the shared buffer, and how a port changes affinity.
+//! The protocol: where things lie in the shared buffer, and how a port passes between client and server.
 
 mod affinity;
 #[expect(unsafe_code, reason = "it shares memory with a device")]

@@ -1,100 +1,115 @@
 //! A kernel's `malloc` and `free`.
 //!
-//! A driver call that waits for the kernel may hold the lock that an allocation needs. The gate
-//! keeps out those of ours that are known to, but not the program's, nor a launch that finds its
+//! A driver call that waits for the kernel may hold the lock that an allocation needs. The tracker
+//! keeps out those of ours that are known to, but not the application's, nor a launch that finds its
 //! stream full or needs a larger stack. A `malloc` that fails lets the kernel, and so that call, end.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
-
-use super::cache::{Cache, FreedBlock, Use};
+use super::Memory;
+use super::cache::{Cache, Use};
+use super::shortage::is_short;
+use super::table::Span;
 use crate::error::{Error, Result, error};
 use crate::runtime::device::Device;
-use crate::runtime::workers::{self, Job};
+use crate::runtime::sync::{Mutex, Signal, rank};
+use crate::runtime::time::MALLOC_DEADLINE;
+use crate::runtime::tracker::Position;
 use crate::types::AllocType;
 
-/// Far longer than a driver takes to allocate all of a device's memory.
-const DEADLINE: Duration = Duration::from_secs(10);
-
-/// Requests that were given up and are still in the driver. Others would only join them.
-static OVERDUE: AtomicUsize = AtomicUsize::new(0);
-
+#[derive(Default)]
 struct Request {
-    cache: Cache,
-    size: usize,
-    state: Mutex<State>,
-    answered: Condvar,
+    state: Mutex<State, { rank::LEAF }>,
+    answered: Signal,
 }
 
 #[derive(Default)]
-struct State {
-    answer: Option<Result<usize>>,
-    given_up: bool,
+enum State {
+    #[default]
+    Open,
+    Answered(Result<usize>),
+    GivenUp,
 }
 
-/// Waits for no work, and takes no queue's lock.
-pub fn allocate_for_kernel(device: &'static Device, size: usize) -> Result<usize> {
-    let cache = Cache::new(device, Use::Program(AllocType::Device));
-    if !device.behaviour().releases_wait_for_kernels {
-        return allocate(cache, size);
-    }
-    if let Some((_, extent)) = cache.take(size) {
-        return Ok(extent.address());
-    }
-    if OVERDUE.load(Relaxed) > 0 {
-        return Err(driver_is_stuck());
-    }
-    let request = Arc::new(Request {
-        cache,
-        size,
-        state: Mutex::default(),
-        answered: Condvar::new(),
-    });
-    workers::prepare()?;
-    workers::run(request.clone());
-    let (mut state, deadline) = (request.state.lock(), Instant::now() + DEADLINE);
-    while state.answer.is_none() && Instant::now() < deadline {
-        request.answered.wait_until(&mut state, deadline);
-    }
-    state.answer.take().unwrap_or_else(|| {
-        state.given_up = true;
-        OVERDUE.fetch_add(1, Relaxed);
+impl Memory {
+    /// `since` is when the kernel was submitted.
+    pub fn allocate_for_kernel(
+        &'static self,
+        device: &'static Device,
+        size: usize,
+        since: Position,
+    ) -> Result<usize> {
+        let cache = self.cache(device, Use::Application(AllocType::Device));
+        cache.check_size(size)?;
+        if let Some(address) = cache.take(size, |block, span| span.hand_out(block, size, since)) {
+            return Ok(address);
+        }
+        if !device.behaviour().releases_wait_for_kernels {
+            return cache.allocate_beside_kernel(size, since);
+        }
+        // Further requests would only join those that are still in the driver.
+        if self.overdue_mallocs.load(Relaxed) > 0 {
+            return Err(driver_is_stuck());
+        }
+        let request = Arc::new(Request::default());
+        let own = request.clone();
+        self.tracker.workers.prepare()?;
+        self.tracker.workers.run_once(move || {
+            let answer = cache.allocate_beside_kernel(size, since);
+            let mut state = own.state.lock();
+            if !matches!(*state, State::GivenUp) {
+                *state = State::Answered(answer);
+                return own.answered.notify();
+            }
+            drop(state);
+            _ = answer.and_then(|address| self.free_for_kernel(address));
+            self.overdue_mallocs.fetch_sub(1, Relaxed);
+        });
+        request.answered.wait_for(MALLOC_DEADLINE);
+        let mut state = request.state.lock();
+        if let State::Answered(answer) = std::mem::replace(&mut *state, State::GivenUp) {
+            return answer;
+        }
+        self.overdue_mallocs.fetch_add(1, Relaxed);
         let cause = driver_is_stuck();
         log::warn!("a kernel's malloc on {device} returns NULL: {cause}");
         Err(cause)
-    })
-}
+    }
 
-/// The block can be used again at once.
-pub fn free_for_kernel(address: usize) -> Result<()> {
-    super::claim(address).map(FreedBlock::reuse)
-}
-
-impl Job for Request {
-    fn run(self: Arc<Self>) {
-        let answer = allocate(self.cache, self.size);
-        let mut state = self.state.lock();
-        if state.given_up {
-            drop(answer.and_then(free_for_kernel));
-            OVERDUE.fetch_sub(1, Relaxed);
-        } else {
-            state.answer = Some(answer);
-            self.answered.notify_one();
-        }
+    /// The block can be used again at once.
+    pub fn free_for_kernel(&'static self, address: usize) -> Result<()> {
+        let claimed = self.claim(address)?;
+        claimed.cache.put(claimed.block);
+        Ok(())
     }
 }
 
-fn allocate(cache: Cache, size: usize) -> Result<usize> {
-    Ok(cache.allocate_at_once(size)?.1.address())
+impl Cache {
+    /// Waits for no work.
+    fn allocate_beside_kernel(&'static self, size: usize, since: Position) -> Result<usize> {
+        let hand_out = |block, span: &Span| span.hand_out(block, size, since);
+        let result = self.take_or_grow(size, hand_out);
+        if !is_short(&result) {
+            return result;
+        }
+        self.memory.tracker.collect(usize::MAX);
+        if !self.releases().calls_wait() {
+            self.evict(|pool| pool.evict(0));
+            self.releases().release_now()?;
+        }
+        // Where nothing can go back to the driver now, a block that is too large beats NULL.
+        self.take_or_grow(size, hand_out).or_else(|cause| {
+            let mut pool = self.pool.lock();
+            let (block, span) = pool.take_any(size).ok_or(cause)?;
+            Ok(hand_out(block, span))
+        })
+    }
 }
 
 fn driver_is_stuck() -> Error {
     error!(
         OutOfResources,
-        "the driver has not answered in {DEADLINE:?}; another call may be waiting in it for the kernel"
+        "the driver has not answered in {MALLOC_DEADLINE:?}; another call may be waiting in it for the kernel"
     )
 }

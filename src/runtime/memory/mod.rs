@@ -1,37 +1,56 @@
-//! The three kinds of memory, the runtime's own pinned scratch, and registered ranges.
+//! The three kinds of memory, staging buffers, registered ranges, and what lies at an address.
 
 mod cache;
 mod class;
 mod for_kernel;
+mod pin;
 mod pool;
 mod register;
-mod scratch;
 mod shortage;
+mod staging;
 mod table;
 mod trim;
 
-use super::device::{self, Device};
-use super::ledger::{self, Retired};
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::config::Config;
+use super::device::Device;
+use super::sync::{Mutex, rank};
+use super::tracker::Tracker;
+use crate::backend::DriverAccess;
+use crate::backend::owned::Buffer;
 use crate::error::{Result, bail, error};
 use crate::extent::Extent;
-use crate::profiler::{self, LiveObjects};
+use crate::profiler::{self, LiveObjects, Tally};
 use crate::types::AllocType;
-pub(super) use cache::FreedBlock;
 use cache::{Cache, Use};
-pub(super) use for_kernel::{allocate_for_kernel, free_for_kernel};
-use pool::Pool;
+use pin::Pins;
+use pool::Layout;
+pub use register::Registered;
 use register::Registry;
-pub(super) use register::{Registered, registered};
-pub use register::{register, unregister};
-pub(super) use scratch::Scratch;
-pub use shortage::empty_cache;
-pub(super) use shortage::making_room;
-pub(super) use table::find as find_block;
+use shortage::{Growths, is_short};
+use table::{Claimed, Span, Table};
 
-/// A device's share of all this.
-#[derive(Default)]
-pub(super) struct DeviceMemory {
-    pools: [Pool; Use::ALL.len()],
+pub struct Memory {
+    config: &'static Config,
+    tracker: &'static Tracker,
+    /// By the device's `id`.
+    devices: boxcar::Vec<DeviceMemory>,
+    table: Table,
+    /// The variables of loaded images that the application has looked up, by address.
+    globals: Mutex<BTreeMap<usize, (&'static Device, Buffer)>, { rank::LEAF }>,
+    pins: Pins,
+    growths: Growths,
+    /// Work in flight has kept a cache that has rivals above its limit.
+    has_excess: AtomicBool,
+    /// Kernels' requests that were given up, and are still in the driver.
+    overdue_mallocs: AtomicUsize,
+}
+
+struct DeviceMemory {
+    caches: [Cache; Use::ALL.len()],
     registry: Registry,
 }
 
@@ -43,75 +62,201 @@ pub struct BlockInfo {
     pub extent: Extent,
 }
 
-/// Gives the block's address.
-pub fn allocate(device: &'static Device, kind: AllocType, size: usize) -> Result<usize> {
-    device.open_if_shared();
-    Ok(Cache::new(device, Use::Program(kind))
-        .allocate(size)?
-        .1
-        .address())
-}
-
-/// The block is used again only after all work submitted so far.
-pub fn free(address: usize) -> Result<()> {
-    ledger::retire(Retired::Block(claim(address)?));
-    trim::trim_if_over();
-    Ok(())
-}
-
-pub fn block_info(address: usize) -> Result<BlockInfo> {
-    table::find(address).ok_or_else(|| {
-        error!(
-            NotFound,
-            "{address:#x} is not inside a live olMemAlloc block"
-        )
-    })
-}
-
-fn claim(address: usize) -> Result<FreedBlock> {
-    if let Some(block) = table::claim(address) {
-        return Ok(block);
-    }
-    match table::find(address) {
-        Some(BlockInfo { extent, .. }) => {
-            bail!(
-                InvalidArgument,
-                "{address:#x} is inside the block at {:#x}, not its start",
-                extent.address()
-            )
+impl Memory {
+    pub(super) const fn new(config: &'static Config, tracker: &'static Tracker) -> Self {
+        Self {
+            config,
+            tracker,
+            devices: boxcar::Vec::new(),
+            table: Table::new(),
+            globals: Mutex::new(BTreeMap::new()),
+            pins: Pins::new(),
+            growths: Growths::new(),
+            has_excess: AtomicBool::new(false),
+            overdue_mallocs: AtomicUsize::new(0),
         }
-        None => bail!(
-            InvalidArgument,
-            "{address:#x} is not from olMemAlloc, or has already been freed"
-        ),
     }
-}
 
-/// The blocks and the registered ranges that the program holds.
-pub(super) fn live_objects() -> LiveObjects {
-    let blocks = table::held().into_iter().map(|(cache, tally)| {
-        let kind = profiler::word_for(cache.kind());
-        (
-            format!("blocks of {kind} memory on {}", cache.device),
-            tally,
-        )
-    });
-    let ranges = device::all().map(|device| {
-        (
-            format!("ranges registered with {device}"),
-            register::held(device),
-        )
-    });
-    blocks.chain(ranges).collect()
-}
+    /// Devices come by rising `id`, at every start.
+    pub(super) fn add_device(&'static self, device: &'static Device) {
+        if device.id == self.devices.count() {
+            self.devices.push(DeviceMemory {
+                caches: Use::ALL.map(|purpose| Cache::new(self, device, purpose)),
+                registry: Registry::default(),
+            });
+        }
+    }
 
-/// One tick of the housekeeper. True if no cache holds anything.
-pub(super) fn age_caches() -> bool {
-    Cache::all().filter(|cache| !cache.age()).count() == 0
-}
+    /// Gives the block's address.
+    #[inline]
+    pub fn allocate(&'static self, device: &Device, kind: AllocType, size: usize) -> Result<usize> {
+        device.leave_current();
+        let (cache, now) = (
+            self.cache(device, Use::Application(kind)),
+            self.tracker.position(),
+        );
+        let hand_out = |block, span: &Span| span.hand_out(block, size, now);
+        if let Some(address) = cache.take(size, hand_out) {
+            return Ok(address);
+        }
+        cache.check_size(size)?;
+        cache.relieve();
+        let result = self.making_room(device, kind, || cache.take_or_grow(size, hand_out));
+        // Our pins must not cost an allocation its room, and kernels may be relying on them.
+        if is_short(&result) && kind == AllocType::Host && self.pins.any_is_pinned() {
+            log::info!("registered ranges have used up the pinned memory; using managed memory");
+            return (cache.grow(AllocType::Managed, Layout::unshared(size), size, hand_out))
+                .or(result);
+        }
+        result
+    }
 
-/// At the last shutdown, all memory goes once the work that may use it is done.
-pub(super) fn retire_all() {
-    device::all().for_each(register::retire_all);
-    Cache::all().for_each(Cache::retire_all);
+    /// The block is used again only after the work that was submitted since its allocation.
+    #[inline]
+    pub fn free(&'static self, address: usize) -> Result<()> {
+        let claimed = self.claim(address)?;
+        let cache = claimed.cache;
+        if cache.retire(claimed) + cache.cached_beside() > cache.limit() {
+            cache.trim_after_free();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn block_info(&self, address: usize) -> Result<BlockInfo> {
+        let describe = |span: &Span, extent| BlockInfo {
+            device: span.cache.device,
+            kind: span.cache.kind(),
+            extent,
+        };
+        let not_found = || {
+            error!(
+                NotFound,
+                "{address:#x} is not inside a live olMemAlloc block"
+            )
+        };
+        self.table.find(address, describe).ok_or_else(not_found)
+    }
+
+    /// The block that `extent` starts in, and its device.
+    pub(super) fn block_buffer(&self, extent: Extent) -> Option<(&'static Device, Buffer)> {
+        self.table.find(extent.address(), |span, block| {
+            let offset = block.address() - span.extent().address();
+            (span.cache.device, span.buffer.slice(offset, block.len()))
+        })
+    }
+
+    /// `extent`, if it lies in a variable of a loaded image, and its device.
+    pub(super) fn global_buffer(&self, extent: Extent) -> Option<(&'static Device, Buffer)> {
+        let globals = self.globals.lock();
+        let (start, (device, variable)) = globals.range(..=extent.address()).next_back()?;
+        let part = || variable.slice(extent.address() - start, extent.len());
+        variable
+            .extent()
+            .contains(extent)
+            .then(|| (*device, part()))
+    }
+
+    pub(super) fn add_global(&self, device: &'static Device, variable: Buffer) {
+        let address = variable.extent().address();
+        self.globals.lock().insert(address, (device, variable));
+    }
+
+    pub(super) fn remove_global(&self, variable: Extent) {
+        self.globals.lock().remove(&variable.address());
+    }
+
+    /// An image that makes RPC calls is being loaded, under a hold. Its kernels cannot have the
+    /// cache emptied, so from now on that keeps less.
+    pub(super) fn add_rpc_image(&'static self, device: &Device) {
+        for cache in &self.devices[device.id].caches {
+            cache.rpc_images.fetch_add(1, Relaxed);
+        }
+    }
+
+    pub(super) fn remove_rpc_image(&'static self, device: &Device) {
+        for cache in &self.devices[device.id].caches {
+            cache.rpc_images.fetch_sub(1, Relaxed);
+        }
+    }
+
+    /// Brings the device's caches within their limits, which have just fallen.
+    pub(super) fn apply_limits(&'static self, device: &Device) {
+        for cache in &self.devices[device.id].caches {
+            if cache.idle_bytes() + cache.cached_beside() > cache.limit() {
+                cache.trim_after_free();
+            }
+        }
+    }
+
+    pub(super) fn registry(&'static self, device: &Device) -> &'static Registry {
+        &self.devices[device.id].registry
+    }
+
+    /// The blocks and the registered ranges that the application holds.
+    pub(super) fn live_objects(&'static self) -> LiveObjects {
+        let mut live = Vec::new();
+        for cache in self.caches().filter(|it| it.purpose != Use::Staging) {
+            let (kind, pool) = (profiler::word_for(cache.kind()), cache.pool.lock());
+            let tally = Tally::of(pool.spans().flat_map(|it| it.span.live_sizes()));
+            live.push((
+                format!("blocks of {kind} memory on {}", cache.device),
+                tally,
+            ));
+        }
+        for (_, memory) in &self.devices {
+            let name = format!("ranges registered with {}", memory.caches[0].device);
+            live.push((name, memory.registry.tally()));
+        }
+        live.into_iter().collect()
+    }
+
+    /// The last shutdown takes everything back from the application. All work is done.
+    pub(super) fn retire_all(&'static self) {
+        for (_, memory) in &self.devices {
+            self.unregister_all(memory.caches[0].device);
+        }
+        self.pins.make_deferred();
+        for cache in self.caches().filter(|it| it.purpose != Use::Staging) {
+            let mut live = Vec::new();
+            for owned in cache.pool.lock().spans() {
+                let before = live.len();
+                live.extend((0..owned.span.blocks()).filter_map(|it| owned.span.claim(it)));
+                // The application's own hold on the driver keeps such blocks usable.
+                if live.len() > before && cache.device.access() == DriverAccess::Loaded {
+                    owned
+                        .memory
+                        .upgrade()
+                        .inspect(|it| it.leave_to_application());
+                }
+            }
+            live.into_iter().for_each(|it| _ = cache.put(it.block));
+        }
+    }
+
+    #[inline]
+    fn cache(&'static self, device: &Device, purpose: Use) -> &'static Cache {
+        &self.devices[device.id].caches[purpose.index()]
+    }
+
+    fn caches(&'static self) -> impl Iterator<Item = &'static Cache> {
+        self.devices.iter().flat_map(|(_, device)| &device.caches)
+    }
+
+    #[inline]
+    fn claim(&self, address: usize) -> Result<Claimed> {
+        if let Some(claimed) = self.table.claim(address) {
+            return Ok(claimed);
+        }
+        match self.table.find(address, |_, block| block.address()) {
+            Some(start) => bail!(
+                InvalidArgument,
+                "{address:#x} is inside the block at {start:#x}, not its start"
+            ),
+            None => bail!(
+                InvalidArgument,
+                "{address:#x} is not from olMemAlloc, or has already been freed"
+            ),
+        }
+    }
 }

@@ -1,58 +1,133 @@
-//! What happens when a driver has no memory left, or the program wants it for something else.
+//! What happens when a driver has no memory left, or the application wants it for something else.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Instant;
 
-use super::cache::Cache;
+use super::Memory;
+use super::cache::{Cache, Use};
 use crate::error::Result;
-use crate::runtime::{ledger, platform, rpc_link};
-use crate::types::Errc;
+use crate::runtime::device::Device;
+use crate::runtime::timeline::{Point, Timeline};
+use crate::types::{AllocType, Errc};
 
 /// Ends the attempts at what can never fit, while other threads keep allocating.
 const MOST_RETRIES: usize = 16;
 
-/// The times that any cache has taken memory from a driver.
-static GROWTHS: AtomicUsize = AtomicUsize::new(0);
-/// Calls to a driver that may have taken memory, and are not counted yet.
-static GROWING: AtomicUsize = AtomicUsize::new(0);
-
-/// Makes a call that takes memory from a driver.
-pub fn growing<T>(allocate: impl FnOnce() -> Result<T>) -> Result<T> {
-    GROWING.fetch_add(1, SeqCst);
-    let result = allocate();
-    GROWTHS.fetch_add(result.is_ok().into(), SeqCst);
-    GROWING.fetch_sub(1, SeqCst);
-    result
+/// The calls that take memory from a driver.
+pub struct Growths {
+    succeeded: AtomicUsize,
+    under_way: AtomicUsize,
 }
 
-/// Fails for lack of memory only if `attempt` does so with all unused memory given back.
-pub fn making_room<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
-    let is_short = |result: &Result<T>| {
-        (result.as_ref()).is_err_and(|cause| cause.code() == Errc::OutOfResources)
-    };
-    let (mut result, mut growths) = (attempt(), None);
-    for _ in 0..MOST_RETRIES {
-        // Another try is worth it if other threads may have taken the room that was made.
-        let (settled, now) = (GROWING.load(SeqCst) == 0, Some(GROWTHS.load(SeqCst)));
-        if !is_short(&result) || (std::mem::replace(&mut growths, now) == now && settled) {
-            break;
+impl Growths {
+    pub const fn new() -> Self {
+        Self {
+            succeeded: AtomicUsize::new(0),
+            under_way: AtomicUsize::new(0),
         }
-        _ = empty_cache();
-        result = attempt();
     }
-    result
+
+    pub fn count<T>(&self, allocate: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.under_way.fetch_add(1, SeqCst);
+        let result = allocate();
+        self.succeeded.fetch_add(result.is_ok().into(), SeqCst);
+        self.under_way.fetch_sub(1, SeqCst);
+        result
+    }
 }
 
-/// Gives the drivers all memory that the program does not hold, waiting for the work that may use
-/// it. Host memory is common to all platforms, so this covers them all.
-pub fn empty_cache() -> Result<()> {
-    let start = Instant::now();
-    while Cache::all().any(|cache| cache.held() > 0)
-        && !rpc_link::in_host_call()
-        && ledger::oldest_unfinished().is_some_and(|point| point.wait_unless_stuck(start))
-    {}
-    Cache::all().for_each(|cache| cache.trim(0));
-    let released = platform::all().map(|platform| platform.gate.release_now());
-    released.fold(Ok(()), Result::and)
+pub fn is_short<T>(result: &Result<T>) -> bool {
+    (result.as_ref()).is_err_and(|cause| cause.code() == Errc::OutOfResources)
+}
+
+impl Cache {
+    /// Whether its blocks take the room that memory of this `kind` for `device` needs.
+    fn competes_with(&self, device: &Device, kind: AllocType) -> bool {
+        let is_on_host = |device: &Device, kind| {
+            kind != AllocType::Device || device.behaviour().shares_host_memory
+        };
+        (self.device == device && self.kind() != AllocType::Host && kind != AllocType::Host)
+            || (is_on_host(self.device, self.kind()) && is_on_host(device, kind))
+    }
+}
+
+impl Memory {
+    /// Fails for lack of memory only if `attempt` does so with all unused memory given back, and
+    /// with all the freed blocks back that can come back while this thread waits.
+    pub fn making_room<T>(
+        &'static self,
+        device: &Device,
+        kind: AllocType,
+        attempt: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        let competing = || self.caches().filter(|it| it.competes_with(device, kind));
+        let held = || -> usize { competing().map(|it| it.held.load(SeqCst)).sum() };
+        let (mut result, mut retries) = (attempt(), 0);
+        while is_short(&result) && retries < MOST_RETRIES {
+            let growths = self.growths.succeeded.load(SeqCst);
+            self.tracker.poll_all();
+            let held_before = held();
+            _ = self.release_unused();
+            result = attempt();
+            if !is_short(&result) {
+                break;
+            }
+            // Other threads may have taken the room that was made.
+            let was_overtaken = self.growths.under_way.load(SeqCst) > 0
+                || self.growths.succeeded.load(SeqCst) != growths;
+            retries += usize::from(was_overtaken);
+            self.tracker.wait_for("an allocation", || {
+                let can_come_back = held_before > 0 && self.can_come_back(competing());
+                self.tracker.poll_all();
+                !can_come_back || held() != held_before
+            });
+            if !was_overtaken && held() == held_before {
+                break;
+            }
+        }
+        result
+    }
+
+    /// Whether work that does not wait for this thread keeps some of these caches' blocks.
+    fn can_come_back(&'static self, caches: impl Iterator<Item = &'static Cache>) -> bool {
+        let can_finish = |point: Point| !self.tracker.may_wait_for_caller(point);
+        let (staging, blocks): (Vec<_>, Vec<_>) = caches
+            .filter(|cache| cache.held.load(SeqCst) > 0)
+            .partition(|cache| cache.purpose == Use::Staging);
+        // Streams keep the staging buffers.
+        let active = staging.iter().flat_map(|cache| cache.releases().active());
+        let mut ends = active
+            .map(Timeline::end)
+            .filter(|end| !end.is_known_reached());
+        let keeps =
+            |cache: &&'static Cache| self.tracker.awaited_by(*cache).into_iter().any(can_finish);
+        ends.any(can_finish) || blocks.iter().any(keeps)
+    }
+
+    /// Gives the drivers all memory that the application does not hold, after the work that may
+    /// use it. It does not wait for host functions.
+    pub fn empty_caches(&'static self) -> Result<()> {
+        self.caches().for_each(|it| self.await_device_work(it));
+        self.tracker.poll_all();
+        self.release_unused()
+    }
+
+    /// Waits for the work that keeps the cache's blocks, as far as that needs no host function.
+    pub(super) fn await_device_work(&'static self, cache: &'static Cache) {
+        let can_wait =
+            |it: &Point| !it.is_behind_host_function() && !self.tracker.may_wait_for_caller(*it);
+        if cache.held.load(SeqCst) > 0 {
+            self.tracker.wait_for("a release of memory", || {
+                self.tracker.collect(usize::MAX);
+                !self.tracker.awaited_by(cache).iter().any(can_wait)
+            });
+        }
+    }
+
+    /// Host memory is common to all platforms, so this covers them all.
+    pub(in crate::runtime) fn release_unused(&'static self) -> Result<()> {
+        self.caches().for_each(|it| it.evict(|pool| pool.evict(0)));
+        let released = self.tracker.all_releases().map(|it| it.release_now());
+        released.fold(Ok(()), Result::and)
+    }
 }

@@ -1,129 +1,151 @@
 //! Finds the block at an address. The map changes only when a span comes or goes; a block's own
-//! state is one atomic word, so readers on different threads write no shared memory.
+//! state is atomic, so readers on different threads write no shared memory.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, PoisonError};
 
 use crossbeam_utils::sync::ShardedLock;
 use once_cell::sync::Lazy;
 
-use super::BlockInfo;
-use super::cache::{Cache, FreedBlock};
-use super::pool::{Block, SpanId};
+use super::cache::Cache;
+use super::pool::{Block, Layout};
+use crate::backend::owned::Buffer;
 use crate::extent::Extent;
-use crate::profiler::Tally;
-
-static SPANS: Lazy<ShardedLock<BTreeMap<usize, Arc<Span>>>> = Lazy::new(ShardedLock::default);
+use crate::runtime::tracker::Position;
 
 /// One allocation from the driver, cut into equal blocks.
 pub struct Span {
-    pub cache: Cache,
-    pub id: SpanId,
-    pub extent: Extent,
+    pub cache: &'static Cache,
+    pub buffer: Buffer,
     pub stride: usize,
-    /// For each block, the size that was asked for, or 0 if the program does not hold it.
-    sizes: Box<[AtomicUsize]>,
+    key: u32,
+    slots: Box<[Slot]>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// The size that was asked for, or 0 if the application does not hold the block.
+    size: AtomicUsize,
+    allocated_at: AtomicU64,
+}
+
+/// A block that neither the application nor its cache has.
+pub struct Claimed {
+    pub cache: &'static Cache,
+    pub block: Block,
+    pub stride: usize,
+    pub allocated_at: Position,
 }
 
 impl Span {
-    pub fn new(cache: Cache, id: SpanId, extent: Extent, stride: usize) -> Self {
-        let sizes = (0..extent.len() / stride)
-            .map(|_| AtomicUsize::new(0))
-            .collect();
+    pub fn new(cache: &'static Cache, key: u32, buffer: Buffer, layout: Layout) -> Self {
         Self {
             cache,
-            id,
-            extent,
-            stride,
-            sizes,
+            buffer,
+            stride: layout.stride,
+            key,
+            slots: (0..layout.blocks).map(|_| Slot::default()).collect(),
         }
     }
 
     pub fn blocks(&self) -> usize {
-        self.sizes.len()
+        self.slots.len()
     }
 
-    pub fn hand_out(&self, slot: usize, size: usize) -> Extent {
-        self.sizes[slot].store(size, Release);
-        self.extent.slice(slot * self.stride, size)
+    pub fn extent(&self) -> Extent {
+        self.buffer.extent()
     }
 
-    pub fn has_live_blocks(&self) -> bool {
-        self.sizes.iter().any(|size| size.load(Acquire) != 0)
+    pub fn offset(&self, block: Block) -> usize {
+        block.slot as usize * self.stride
     }
-}
 
-/// False if another span overlaps it, as one from another vendor's driver can.
-pub fn insert(span: &Arc<Span>) -> bool {
-    let mut spans = SPANS.write().unwrap_or_else(PoisonError::into_inner);
-    let before = spans.range(..span.extent.end()).next_back();
-    let is_free = before.is_none_or(|(_, other)| !other.extent.overlaps(span.extent));
-    if is_free {
-        spans.insert(span.extent.address(), span.clone());
+    /// Gives the block to the application, and returns its address.
+    #[inline]
+    pub fn hand_out(&self, block: Block, size: usize, now: Position) -> usize {
+        let slot = &self.slots[block.slot as usize];
+        slot.allocated_at.store(now, Relaxed);
+        slot.size.store(size, Release);
+        self.extent().address() + self.offset(block)
     }
-    is_free
-}
 
-/// Comes before the driver gets the memory back and can hand its address out again.
-pub fn remove(span: &Span) {
-    SPANS
-        .write()
-        .unwrap_or_else(PoisonError::into_inner)
-        .remove(&span.extent.address());
-}
+    /// The sizes of the blocks that the application holds.
+    pub fn live_sizes(&self) -> impl Iterator<Item = usize> {
+        let sizes = self.slots.iter().map(|slot| slot.size.load(Acquire));
+        sizes.filter(|size| *size != 0)
+    }
 
-pub fn find(address: usize) -> Option<BlockInfo> {
-    with_slot(address, |span, slot, offset| {
-        let size = span.sizes[slot].load(Acquire);
-        (offset < size).then(|| BlockInfo {
-            device: span.cache.device,
-            kind: span.cache.kind(),
-            extent: span.extent.slice(slot * span.stride, size),
+    /// Takes a block from the application. Of two frees, one succeeds.
+    #[inline]
+    pub fn claim(&self, index: usize) -> Option<Claimed> {
+        let slot = &self.slots[index];
+        (slot.size.swap(0, AcqRel) != 0).then(|| Claimed {
+            cache: self.cache,
+            block: Block {
+                span: self.key,
+                slot: index as u32,
+            },
+            stride: self.stride,
+            allocated_at: slot.allocated_at.load(Relaxed),
         })
-    })
+    }
 }
 
-/// The program's blocks in each span.
-pub fn held() -> Vec<(Cache, Tally)> {
-    let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
-    let tally = |span: &Span| {
-        let sizes = span.sizes.iter().map(|size| size.load(Acquire));
-        Tally::of(sizes.filter(|&size| size != 0))
-    };
-    spans
-        .values()
-        .map(|span| (span.cache, tally(span)))
-        .collect()
-}
+pub struct Table(Lazy<ShardedLock<BTreeMap<usize, Arc<Span>>>>);
 
-/// Takes the block that starts at `address` from the program. Of two frees, one succeeds.
-pub fn claim(address: usize) -> Option<FreedBlock> {
-    with_slot(address, |span, slot, offset| {
-        (offset == 0 && span.sizes[slot].swap(0, AcqRel) != 0).then(|| {
-            FreedBlock::new(
-                span.cache,
-                Block {
-                    span: span.id,
-                    slot,
-                },
-                span.stride,
-            )
+impl Table {
+    pub const fn new() -> Self {
+        Self(Lazy::new(ShardedLock::default))
+    }
+
+    /// False if another span overlaps it, as one from another vendor's driver can.
+    pub fn insert(&self, span: &Arc<Span>) -> bool {
+        let mut spans = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let before = spans.range(..span.extent().end()).next_back();
+        let is_free = before.is_none_or(|(_, other)| !other.extent().overlaps(span.extent()));
+        if is_free {
+            spans.insert(span.extent().address(), span.clone());
+        }
+        is_free
+    }
+
+    /// Comes before the driver gets the memory back and can hand its address out again.
+    pub fn remove(&self, span: &Span) {
+        let mut spans = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        spans.remove(&span.extent().address());
+    }
+
+    /// Shows `read` the live block that holds `address`, at the size that was asked for.
+    #[inline]
+    pub fn find<T>(&self, address: usize, read: impl FnOnce(&Span, Extent) -> T) -> Option<T> {
+        self.with_slot(address, |span, index, offset| {
+            let size = span.slots[index].size.load(Acquire);
+            (offset < size).then(|| read(span, Extent::new(address - offset, size)))
         })
-    })
-}
+    }
 
-fn with_slot<T>(address: usize, read: impl FnOnce(&Span, usize, usize) -> Option<T>) -> Option<T> {
-    let spans = SPANS.read().unwrap_or_else(PoisonError::into_inner);
-    let (start, span) = spans.range(..=address).next_back()?;
-    let (slot, offset) = (
-        (address - start) / span.stride,
-        (address - start) % span.stride,
-    );
-    if slot < span.blocks() {
-        read(span, slot, offset)
-    } else {
-        None
+    /// Takes the block that starts at `address` from the application.
+    #[inline]
+    pub fn claim(&self, address: usize) -> Option<Claimed> {
+        self.with_slot(address, |span, index, offset| {
+            (offset == 0).then(|| span.claim(index))?
+        })
+    }
+
+    #[inline]
+    fn with_slot<T>(
+        &self,
+        address: usize,
+        read: impl FnOnce(&Span, usize, usize) -> Option<T>,
+    ) -> Option<T> {
+        let spans = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let (start, span) = spans.range(..=address).next_back()?;
+        let (index, offset) = (
+            (address - start) / span.stride,
+            (address - start) % span.stride,
+        );
+        (index < span.blocks()).then(|| read(span, index, offset))?
     }
 }

@@ -1,155 +1,143 @@
 //! Keeping the caches bounded: when memory goes back to the driver.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
+use super::Memory;
 use super::cache::{Cache, Use};
-use super::pool::{Block, OwnedSpan};
-use super::table;
-use crate::runtime::ledger::{self, Retired};
-use crate::runtime::platform::Platform;
-use crate::runtime::queue::{PATIENCE, Point};
-use crate::runtime::{config, housekeeper};
+use crate::backend::DriverAccess;
+use crate::runtime::time::{IDLE_LIFETIME, TICK};
+use crate::runtime::tracker::{self, Chores, Patience};
 use crate::types::AllocType;
 
-/// Other processes share the device, so memory that lies unused this long goes back.
-const IDLE_LIFETIME: Duration = Duration::from_secs(2);
-const HOST_LIMIT: usize = 1 << 30;
-const DEVICE_LIMIT: u64 = 4 << 30;
+const LIFETIME_TICKS: u32 = (IDLE_LIFETIME.as_millis() / TICK.as_millis()) as u32;
 /// How far a cache may pass its limit while the device is busy: the limit again, or this much.
 const LEAST_SLACK: usize = 256 << 20;
-
-/// Some cache holds more than its limit.
-static OVER_LIMIT: AtomicBool = AtomicBool::new(false);
+/// The timelines that one allocation polls for retired blocks, however many are busy.
+pub const POLLS_PER_MISS: usize = 8;
 
 impl Cache {
-    pub fn limit(self) -> usize {
-        match self.purpose {
-            Use::Scratch => HOST_LIMIT,
-            _ if self.device.behaviour().exact_allocations => 0,
-            Use::Program(AllocType::Host) => config::memory_cache().unwrap_or(HOST_LIMIT),
-            Use::Program(_) => config::memory_cache()
-                .unwrap_or((self.device.info().global_memory / 8).min(DEVICE_LIMIT) as usize),
+    /// The bytes of the device that the other of the two kinds which take room on it has cached.
+    #[inline]
+    pub fn cached_beside(&self) -> usize {
+        let other = match self.kind() {
+            _ if !self.has_rivals() => return 0,
+            AllocType::Host => return 0,
+            AllocType::Device => AllocType::Managed,
+            AllocType::Managed => AllocType::Device,
+        };
+        self.memory
+            .cache(self.device, Use::Application(other))
+            .cached()
+    }
+
+    /// What the cache may keep now. Where it has rivals, two kinds share one limit.
+    fn room(&self) -> usize {
+        self.limit().saturating_sub(self.cached_beside())
+    }
+
+    /// A free has taken the cache past its limit.
+    #[cold]
+    pub fn trim_after_free(&'static self) {
+        let is_set_by_user = self.memory.config.memory_cache().is_some();
+        if !self.has_rivals() || is_set_by_user || self.kind() == AllocType::Host {
+            return self.trim(Patience::IfIdle);
+        }
+        // A rival may ask the driver for this memory as soon as the call returns.
+        if self.device.access() == DriverAccess::Loaded && !tracker::in_callback() {
+            self.memory.await_device_work(self);
+            self.evict_excess();
+            _ = self.releases().release_now();
+        } else {
+            self.trim(Patience::Brief);
+        }
+        if self.idle_bytes() > self.room() {
+            self.memory.has_excess.store(true, Relaxed);
         }
     }
 
-    pub fn put(self, block: Block) {
-        let mut spans = self.pool().spans.lock();
-        if spans.put(block) {
-            if spans.cached > self.limit() {
-                OVER_LIMIT.store(true, Relaxed);
+    /// Before growing: takes back the blocks whose work is done. An application that frees faster
+    /// than its device works is also held up here, so that the cache stays bounded.
+    pub fn relieve(&'static self) {
+        if self.held.load(SeqCst) > 0 {
+            self.memory.tracker.collect(POLLS_PER_MISS);
+        }
+        if self.idle_bytes() > self.limit() + self.limit().max(LEAST_SLACK) {
+            self.trim(Patience::Brief);
+        }
+    }
+
+    /// A span is of use in the cache and of none while it waits to be released, so it leaves the
+    /// cache only when it can go at once.
+    fn trim(&'static self, patience: Patience) {
+        if patience == Patience::Brief || self.cached() > self.room() {
+            self.releases().try_release(self.scope(), patience, || {
+                if self.held.load(SeqCst) > 0 {
+                    self.memory.tracker.collect(POLLS_PER_MISS);
+                }
+                self.evict_excess();
+            });
+        }
+    }
+
+    pub fn evict_excess(&self) {
+        let room = self.room();
+        self.evict(|pool| pool.evict(room));
+    }
+}
+
+impl Memory {
+    /// The application has waited for some work. If that kept memory from its rivals, it goes now.
+    #[inline]
+    pub fn after_wait(&'static self) {
+        if self.has_excess.load(Relaxed) {
+            self.trim_excess();
+        }
+    }
+
+    #[cold]
+    fn trim_excess(&'static self) {
+        self.tracker.collect(POLLS_PER_MISS);
+        let mut any_is_left = false;
+        self.has_excess.store(false, Relaxed);
+        for cache in self.caches().filter(|cache| cache.has_rivals()) {
+            cache.trim(Patience::IfIdle);
+            any_is_left |= cache.kind() != AllocType::Host && cache.idle_bytes() > cache.room();
+        }
+        if any_is_left {
+            self.has_excess.store(true, Relaxed);
+        }
+    }
+
+    /// One tick of the housekeeper: gives back what is old or too much, with all else that is
+    /// pending, and pins what had to wait for that.
+    pub fn tick(&'static self) -> Chores {
+        let is_due = |cache: &&Cache| {
+            let any_is_old = cache.pool.lock().age(LIFETIME_TICKS);
+            any_is_old || cache.cached() > cache.room()
+        };
+        let due = Vec::from_iter(self.caches().filter(is_due));
+        let mut chores = Chores::Done;
+        for releases in self.tracker.all_releases() {
+            let due = || {
+                due.iter()
+                    .filter(|it| std::ptr::eq(it.releases(), releases))
+            };
+            let mut scopes = releases.pending_scopes();
+            scopes.extend(due().map(|cache| cache.scope()));
+            scopes.sort();
+            scopes.dedup();
+            for scope in scopes {
+                releases.try_release(scope, Patience::Background, || {
+                    self.tracker.collect(usize::MAX);
+                    for cache in due().filter(|cache| cache.scope() == scope) {
+                        cache.evict(|pool| pool.evict_old(LIFETIME_TICKS));
+                        cache.evict_excess();
+                    }
+                });
             }
-            housekeeper::wake();
+            chores = chores.max(Chores::left_if(!releases.pending_scopes().is_empty()));
         }
+        self.pins.make_deferred();
+        chores.max(Chores::left_if(self.caches().any(|it| it.idle_bytes() > 0)))
     }
-
-    /// One tick of the housekeeper. True if the cache is empty.
-    pub fn age(self) -> bool {
-        if self.cached() > 0 {
-            let ticks = IDLE_LIFETIME.div_duration_f32(housekeeper::TICK) as u32;
-            let young = self.pool().spans.lock().age(ticks);
-            self.trim_if_idle(young.min(self.limit()));
-        }
-        self.cached() == 0
-    }
-
-    pub fn retire_all(self) {
-        let spans = self.pool().spans.lock().remove_all();
-        for owned in spans {
-            self.unlist(&owned);
-            if self.device.is_shared()
-                && self.purpose != Use::Scratch
-                && owned.span.has_live_blocks()
-            {
-                // The program's own hold on the driver keeps such blocks usable after a shutdown.
-                owned.memory.leave_to_program();
-            } else {
-                ledger::retire(Retired::Garbage(
-                    self.device.platform(),
-                    Box::new(owned.memory),
-                ));
-            }
-        }
-    }
-
-    fn cached(self) -> usize {
-        self.pool().spans.lock().cached
-    }
-
-    /// Before growing: takes back the blocks whose work is done. A program that frees faster than
-    /// its device works, or never lets it go idle, is also held up here so that the cache stays
-    /// bounded.
-    pub fn relieve(self) {
-        let (pool, platform) = (self.pool(), self.device.platform());
-        if self.held() > 0 {
-            ledger::collect();
-        }
-        let idle = || self.held() + self.cached();
-        let slack = self.limit().max(LEAST_SLACK);
-        if idle() <= self.limit() + slack + pool.tolerated.fetch_min(idle(), Relaxed) {
-            return;
-        }
-        let relieved = poll_briefly(|| ledger::collect() || self.held() <= slack)
-            && (self.cached() <= self.limit() + slack || self.trim_when_device_allows(platform));
-        // The work in the way may run for hours, and every allocation must not wait for it.
-        pool.tolerated
-            .store(if relieved { 0 } else { idle() }, Relaxed);
-    }
-
-    fn trim_when_device_allows(self, platform: &Platform) -> bool {
-        await_device_briefly(platform) && {
-            self.trim(self.limit());
-            platform.gate.release_now().is_ok()
-        }
-    }
-
-    fn trim_if_idle(self, keep: usize) {
-        let platform = self.device.platform();
-        // A span is of use in the cache, and of none while it waits to be released.
-        if self.cached() > keep && platform.gate.is_idle(platform) {
-            self.trim(keep);
-            platform.gate.release_if_idle(platform);
-        }
-    }
-
-    pub fn trim(self, keep: usize) {
-        // Held to the end, so that each span is always in the cache or among the garbage.
-        let mut spans = self.pool().spans.lock();
-        for owned in spans.evict(keep) {
-            self.unlist(&owned);
-            self.device.platform().gate.discard(Box::new(owned.memory));
-        }
-    }
-
-    fn unlist(self, owned: &OwnedSpan) {
-        if self.purpose != Use::Scratch {
-            table::remove(&owned.span);
-        }
-    }
-}
-
-pub fn trim_if_over() {
-    if OVER_LIMIT.load(Relaxed) {
-        OVER_LIMIT.store(false, Relaxed);
-        Cache::all().for_each(|cache| cache.trim_if_idle(cache.limit()));
-    }
-}
-
-/// Whether the work that the platform's devices have now ends soon.
-pub fn await_device_briefly(platform: &Platform) -> bool {
-    let points = ledger::on_device(platform);
-    poll_briefly(|| points.iter().all(Point::poll))
-}
-
-/// For the rare wait on a kernel that may itself be waiting for the caller.
-fn poll_briefly(mut done: impl FnMut() -> bool) -> bool {
-    let start = Instant::now();
-    while !done() {
-        if start.elapsed() > PATIENCE {
-            return false;
-        }
-        std::thread::sleep(start.elapsed() / 8);
-    }
-    true
 }

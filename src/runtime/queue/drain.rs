@@ -1,236 +1,228 @@
-//! Handing work to the stream, from a caller or from the backlog.
+//! Working the backlog off: on a worker, or on a thread that waits for it.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Release;
-
-use parking_lot::MutexGuard;
-
-use super::host_step::Stall;
-use super::progress::Passage;
-use super::{Kept, Locked, Op, Point, Queue, StreamSlot, Ticket, timed};
-use crate::backend::{Expect, Launch, Stream};
+use super::backlog::{BACKLOG_BYTES, Entry, Run};
+use super::batch::WORTHWHILE;
+use super::op::{HostStep, Op, RpcLaunch};
+use super::{LockedBacklog, Queue};
+use crate::backend::LONGEST_BATCH;
+use crate::backend::owned::Command;
+use crate::backoff::{BUSY, Backoff, Spin};
 use crate::error::Result;
 use crate::panics;
-use crate::runtime::workers::{self, Job};
+use crate::runtime::timeline::{Issuer, Point, Ticket, Waiter};
+use crate::runtime::tracker::HostStepGuard;
+use crate::workers::Job;
+
+/// What the front of the backlog waits for. It takes no thread meanwhile.
+enum Blocked {
+    UntilIssued(Point),
+    UntilReached(Point),
+    ByHold,
+}
 
 impl Job for Queue {
-    fn run(self: Arc<Self>) {
-        let mut state = self.state.lock();
-        state.scheduled = false;
-        if state.issuing {
-            return;
-        }
-        state.issuing = true;
-        state.stall = None;
-        while let Some(entry) = state.backlog.front() {
-            if entry.op.is_for_device() {
-                self.issue_run(&mut state);
-            } else if let Op::Follow(point, _) = &entry.op {
-                let point = point.clone();
-                if !self.resolve(&mut state, point) {
-                    break;
-                }
-            } else if let Some(Op::Host(step)) = state.backlog.pop() {
-                self.run_host_step(&mut state, step);
+    fn run(&'static self) {
+        let mut backlog = self.backlog.lock();
+        while backlog.is_gathering && !backlog.is_being_issued && backlog.starts_on_device() {
+            LockedBacklog::unlocked(&mut backlog, || self.let_gather());
+            if self
+                .drain(&mut backlog, self.timeline.issued() + 1)
+                .is_some()
+            {
+                break;
             }
         }
-        state.streak.note_backlog_drained();
-        self.stop_issuing(&mut state);
+        let blocked = self.drain(&mut backlog, Ticket::MAX);
+        // If another thread is issuing, that one schedules the rest.
+        backlog.is_scheduled = blocked.is_some();
+        if !self.timeline.has_backlog() {
+            self.judge_batches(&mut backlog);
+        }
+        drop(backlog);
+        let waiter = Waiter::Job(self.tracker.workers, self);
+        match blocked {
+            Some(Blocked::UntilIssued(point)) => point.wake_when_issued(waiter),
+            Some(Blocked::UntilReached(point)) => {
+                self.tracker.monitor.run_when_reached(point, self)
+            }
+            Some(Blocked::ByHold) => self.releases.wake_after_hold(waiter),
+            None => {}
+        }
     }
 }
 
 impl Queue {
-    pub(super) fn issue_directly(
-        self: &Arc<Self>,
-        state: &mut Locked<'_>,
-        op: &Op,
-        arguments: &[u8],
-    ) -> Result<()> {
-        state.issuing = true;
-        let ticket = self.issued() + 1;
-        let result = self.with_stream(state, |stream| {
-            self.announce_rpc(op, ticket);
-            self.issue(stream, op, arguments)
-        });
-        self.set_issued(state, ticket);
-        self.stop_issuing(state);
-        result
-    }
-
-    /// A waiting thread issues what it can by itself, sooner than a worker could wake.
-    pub(super) fn help_drain(self: &Arc<Self>, state: &mut Locked<'_>, ticket: Ticket) {
-        if state.issuing {
-            return;
-        }
-        state.issuing = true;
-        while self.issued() < ticket && state.backlog.front().is_some_and(|e| e.op.is_for_device())
-        {
-            self.issue_run(state);
-        }
-        self.stop_issuing(state);
-    }
-
-    pub(super) fn schedule(self: &Arc<Self>, state: &mut Locked<'_>) {
-        if !state.issuing && !state.scheduled && !state.backlog.is_empty() {
-            state.scheduled = true;
-            workers::run(self.clone());
-        }
-    }
-
-    pub(super) fn set_issued(&self, state: &mut Locked<'_>, ticket: Ticket) {
-        self.issued.store(ticket, Release);
-        if state.wake_at.is_some_and(|wanted| wanted <= ticket) {
-            self.advanced.notify_all();
-            for (_, follower) in state
-                .followers
-                .extract_if(.., |(wanted, _)| *wanted <= ticket)
-            {
-                workers::run(follower);
-            }
-            state.wake_at = state.followers.iter().map(|(wanted, _)| *wanted).min();
-        }
-    }
-
-    fn stop_issuing(self: &Arc<Self>, state: &mut Locked<'_>) {
-        state.issuing = false;
-        self.schedule(state);
-    }
-
-    /// Issues the backlog's first operation, with the launches that can go with it.
-    fn issue_run(self: &Arc<Self>, state: &mut Locked<'_>) {
-        state.fence_due |= state
-            .backlog
-            .front()
-            .is_some_and(|entry| entry.after_wanted);
-        let mut run = state.backlog.take_run(self.track.is_some());
-        let (first, count) = (self.issued() + 1, run.ops.len());
-        let last = self.issued() + count as Ticket;
-        // Before the stream is lent: the load that holds this back may have to ask the stream
-        // whether an earlier kernel has ended.
-        let gate = &self.device.platform().gate;
-        let uses_rpc = run.ops.iter().any(Op::uses_rpc);
-        let _permit = uses_rpc.then(|| MutexGuard::unlocked(state, || gate.permit()));
-        let result = self.with_stream(state, |stream| {
-            run.ops
-                .iter()
-                .zip(first..)
-                .for_each(|(op, ticket)| self.announce_rpc(op, ticket));
-            let result = match &run.ops[..] {
-                [op] => self.issue(stream, op, &run.arguments),
-                _ if self.device.batches() => stream.launch_all(&run.launches()),
-                _ => stream.launch_each(&run.launches()),
+    /// A waiting thread issues what it can by itself, sooner than a worker could.
+    #[inline]
+    pub(super) fn help_issue(&'static self, ticket: Ticket) {
+        if self.timeline.issued() < ticket {
+            let mut backlog = self.backlog.lock();
+            let is_wanted = |backlog: &LockedBacklog<'_>| {
+                self.timeline.issued() < ticket
+                    && !backlog.is_being_issued
+                    && backlog.starts_on_device()
             };
-            run.clear();
-            result
-        });
-        run.clear();
-        state.backlog.recycle(run);
-        state.streak.note_run(count);
-        if let Err(cause) = result {
-            state.fail(first..=last, cause);
+            while is_wanted(&backlog)
+                && self
+                    .drain(&mut backlog, self.timeline.issued() + 1)
+                    .is_none()
+            {}
+            if std::mem::take(&mut backlog.longest_run) as u64 >= WORTHWHILE {
+                self.batching.note_hit();
+            }
+            self.schedule(&mut backlog);
         }
-        self.set_issued(state, last);
     }
 
-    /// Turns the `Follow` at the front of the backlog into a wait on the device, or sits it out.
-    /// False if the queue that it follows will schedule this one again.
-    fn resolve(self: &Arc<Self>, state: &mut Locked<'_>, point: Point) -> bool {
-        let ticket = self.issued() + 1;
-        state.fence_due |= state
-            .backlog
-            .front()
-            .is_some_and(|entry| entry.after_wanted);
-        state.stall = Some(Stall::Following(point.clone()));
-        // Set first: the other queue may move on before this one has its lock back.
-        state.scheduled = true;
-        let passage = MutexGuard::unlocked(state, || match point.passage_for(self, true) {
-            Ok(Passage::OnHost) | Err(_) => {
-                point.wait();
-                Passage::Clear(point.failure())
+    pub(super) fn schedule(&'static self, backlog: &mut LockedBacklog<'_>) {
+        if !backlog.is_being_issued && !backlog.is_scheduled && !backlog.is_empty() {
+            backlog.is_scheduled = true;
+            self.tracker.workers.run(self);
+        }
+    }
+
+    /// Whether work that ends with `ticket` may go to the device now. The caller holds the stream.
+    pub(super) fn admits(&'static self, rpc: Option<&RpcLaunch>, ticket: Ticket) -> bool {
+        match rpc {
+            Some(rpc) => {
+                let end = self.timeline.point(ticket);
+                (self.releases).admits_rpc_kernel(&rpc.image, end, rpc.submitted_at)
             }
-            Ok(passage) => passage,
-        });
-        match passage {
-            Passage::OnHost | Passage::NotIssued { .. } => return !state.scheduled,
-            Passage::Clear(failure) => {
-                state.backlog.pop();
-                self.inherit(state, failure);
-                self.note_passed(ticket);
-                self.set_issued(state, ticket);
-            }
-            Passage::Fence(fence) => {
-                let at = state
-                    .kept
-                    .partition_point(|(kept_for, _)| *kept_for < ticket);
-                state
-                    .kept
-                    .insert(at, (ticket, Kept::Fence(fence.clone(), point)));
-                state
-                    .backlog
-                    .front()
-                    .expect("only the issuing thread pops")
-                    .op = Op::WaitFor(fence);
+            None => !self.releases.holds_everything(),
+        }
+    }
+
+    /// Returns when the device runs dry, a batch is full, the application pauses, or it waits.
+    fn let_gather(&'static self) {
+        let (timeline, issued) = (&self.timeline, self.timeline.issued());
+        let (mut seen, mut backoff) = (timeline.submitted(), Backoff::new(BUSY));
+        while seen - issued < LONGEST_BATCH as Ticket
+            && timeline.issued() == issued
+            && timeline
+                .try_lock()
+                .is_some_and(|mut issuer| !issuer.is_idle())
+        {
+            let submitted = timeline.submitted();
+            if submitted != std::mem::replace(&mut seen, submitted) {
+                backoff = Backoff::new(BUSY);
+            } else if backoff.spin() == Spin::Over {
+                return;
             }
         }
-        state.stall = None;
-        state.scheduled = false;
-        true
     }
 
-    /// Lends the stream to `work`, with the lock released, after any fence that is due.
-    fn with_stream(
-        &self,
-        state: &mut Locked<'_>,
-        work: impl FnOnce(&mut dyn Stream) -> Result<()>,
-    ) -> Result<()> {
-        if state.fence_due {
-            self.fence_at_end(state, Expect::Polling)?;
+    /// The worker has emptied the backlog before the application came to wait.
+    fn judge_batches(&self, backlog: &mut LockedBacklog<'_>) {
+        match std::mem::take(&mut backlog.longest_run) as u64 {
+            WORTHWHILE.. => self.batching.note_hit(),
+            1.. if backlog.is_gathering => self.batching.note_miss(self.timeline.issued()),
+            _ => {}
         }
-        let mut stream = match std::mem::replace(&mut state.stream, StreamSlot::Lent) {
-            StreamSlot::Here(stream) => Some(stream),
-            StreamSlot::Absent | StreamSlot::Lent => None,
-        };
-        let result = MutexGuard::unlocked(state, || {
-            self.device.platform().gate.await_release();
-            panics::catch(|| match &mut stream {
-                Some(stream) => work(stream.as_mut()),
-                None => work(stream.insert(self.open.take_stream()?).as_mut()),
-            })
+    }
+
+    /// Works on the front until `last` is issued, unless another thread is doing that.
+    fn drain(&'static self, backlog: &mut LockedBacklog<'_>, last: Ticket) -> Option<Blocked> {
+        if std::mem::replace(&mut backlog.is_being_issued, true) {
+            return None;
+        }
+        let mut blocked = None;
+        while blocked.is_none() && !backlog.is_empty() && self.timeline.issued() < last {
+            blocked = match backlog.starts_on_device() {
+                true => self.issue_run(backlog),
+                false => self.work_on_host(backlog),
+            };
+        }
+        backlog.is_being_issued = false;
+        if backlog.is_empty() {
+            self.timeline.end_backlog();
+            backlog.shrink(2 * BACKLOG_BYTES);
+        }
+        blocked
+    }
+
+    fn issue_run(&'static self, backlog: &mut LockedBacklog<'_>) -> Option<Blocked> {
+        let mut run = backlog.take_run(!self.device().batches());
+        let (first, len) = (self.timeline.issued() + 1, run.commands.len());
+        let blocked = LockedBacklog::unlocked(backlog, || {
+            let mut issuer = self.timeline.lock();
+            let (rpc, place) = run.rpc.as_ref().map_or((None, 0), |it| (Some(&it.0), it.1));
+            if !self.admits(rpc, first + place as Ticket) {
+                return Some(Blocked::ByHold);
+            }
+            let last = first + len as Ticket - 1;
+            if let Err(cause) = panics::catch(|| self.hand_over(&mut issuer, &mut run)) {
+                self.timeline.fail(first..=last, cause);
+            }
+            run.commands.clear();
+            run.rpc = None;
+            issuer.publish(last);
+            None
         });
-        state.stream = stream.map_or(StreamSlot::Absent, StreamSlot::Here);
-        result
+        backlog.longest_run = backlog.longest_run.max(len);
+        backlog.return_run(run);
+        blocked
     }
 
-    /// Issues the next operation by itself.
-    fn issue(&self, stream: &mut dyn Stream, op: &Op, arguments: &[u8]) -> Result<()> {
-        let issue = |stream: &mut dyn Stream| hand_over(stream, op, arguments);
-        match &self.track {
-            Some(track) => timed::between_stamps(track, self.issued() + 1, op, stream, issue),
-            None => issue(stream),
+    fn hand_over(&self, issuer: &mut Issuer, run: &mut Run) -> Result<()> {
+        issuer.fence_before_work(run.after_fence)?;
+        let is_alone = run.commands.len() == 1;
+        match run.commands.pop_if(|_| is_alone) {
+            Some(command) => self.issue(issuer, command, &run.arguments),
+            None => (issuer.stream()?).submit_batch(&mut run.commands, &run.arguments),
         }
     }
 
-    /// Comes before the launch, which can block behind a kernel that needs the server.
-    fn announce_rpc(self: &Arc<Self>, op: &Op, ticket: Ticket) {
-        if let Some(link) = op.kernel().and_then(|kernel| kernel.image.rpc()) {
-            self.device.platform().gate.rpc_kernels.note(self, ticket);
-            link.launching(self, ticket);
+    /// The front is not for the stream.
+    fn work_on_host(&'static self, backlog: &mut LockedBacklog<'_>) -> Option<Blocked> {
+        let Entry { op, after_fence } = backlog.pop()?;
+        let (left, blocked) = LockedBacklog::unlocked(backlog, || match op {
+            Op::Follow(point) => self.resolve(point, after_fence),
+            Op::Host(step) => self.run_host_step(step),
+            Op::Device(..) => unreachable!("it is for the stream"),
+        });
+        backlog.host_entries -= usize::from(blocked.is_none());
+        if let Some(op) = left {
+            backlog.put_back(Entry { op, after_fence });
         }
+        blocked
     }
-}
 
-fn hand_over(stream: &mut dyn Stream, op: &Op, arguments: &[u8]) -> Result<()> {
-    match op {
-        Op::Launch(kernel, grid) => stream.launch(Launch {
-            kernel: kernel.code(),
-            grid: *grid,
-            arguments,
-        }),
-        Op::Copy { to, from } => stream.copy(*to, *from),
-        Op::CopyStrided(copy) => stream.copy_strided(copy.0, copy.1, &copy.2),
-        Op::Foreign => Ok(()),
-        Op::Fill(to, word) => stream.fill(*to, *word),
-        Op::WaitFor(fence) => stream.wait_for(fence),
-        Op::Follow(..) | Op::Host(_) => unreachable!("host work reached a stream"),
+    /// Gives what is left to do of a `Follow`, which may be a wait on the device.
+    fn resolve(&'static self, point: Point, after_fence: bool) -> (Option<Op>, Option<Blocked>) {
+        if !point.is_issued() {
+            return (Some(Op::Follow(point)), Some(Blocked::UntilIssued(point)));
+        }
+        if self.can_wait_on_device_for(point)
+            && let Ok(Some(fence)) = point.fence()
+        {
+            return (Some(Command::WaitFor(fence).into()), None);
+        }
+        if !point.poll() {
+            return (Some(Op::Follow(point)), Some(Blocked::UntilReached(point)));
+        }
+        let (mut issuer, ticket) = (self.timeline.lock(), self.timeline.issued() + 1);
+        if let Err(cause) = issuer.fence_before_work(after_fence) {
+            self.timeline.fail(ticket..=ticket, cause);
+        }
+        self.inherit_failure(point, ticket);
+        self.track().inspect(|track| track.skip(ticket));
+        issuer.publish(ticket);
+        (None, None)
+    }
+
+    fn run_host_step(&'static self, step: HostStep) -> (Option<Op>, Option<Blocked>) {
+        let before = self.timeline.point(self.timeline.issued());
+        if !before.poll() {
+            return (Some(Op::Host(step)), Some(Blocked::UntilReached(before)));
+        }
+        crate::rpc::drain();
+        let (ticket, work) = (before.ticket + 1, step.kind.described());
+        let guard = HostStepGuard::new(self.timeline.point(ticket));
+        if let Err(cause) = self.timed_at(ticket, work, || panics::catch(step.run)) {
+            self.timeline.fail(ticket..=ticket, cause);
+        }
+        drop(guard);
+        self.timeline.lock().publish_done(ticket);
+        (None, None)
     }
 }

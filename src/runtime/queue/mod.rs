@@ -1,114 +1,47 @@
-//! Queues. Each operation takes a rising ticket, and three counters tell where the queue stands:
-//! `completed <= issued <= submitted`.
+//! Queues: the order of work on a timeline.
 //!
 //! An operation goes to the device on the caller's thread if nothing is ahead of it in software.
-//! Otherwise it joins the backlog, which a worker drains, or a thread that waits for it. A device
-//! is only ever told to wait for work that a device already has.
+//! Otherwise it joins the backlog, which a worker drains, or a thread that waits for it. Streams
+//! share hardware queues, so a device is only ever told to wait for work that a device already has.
 
 mod backlog;
-mod destroy;
+mod batch;
 mod drain;
-mod host_step;
-mod in_flight;
-mod native;
 mod op;
-mod point;
-mod progress;
-mod streak;
+mod slots;
 mod submit;
-mod timed;
-mod upstream;
-mod wait;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, SeqCst};
-
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::device::Device;
-use super::handle::{Handle, Object, Table};
-use super::ledger::Listing;
-use super::open::Open;
-use crate::backend::Stream;
+use super::handle::{Handle, Object};
+use super::sync::{Guard, Mutex, rank};
+use super::timeline::{Point, Ticket, Timeline};
+use super::tracker::{Releases, Tracker};
 use crate::error::Result;
-use crate::profiler::Track;
+use crate::profiler::{self, Track, Transfer, Work};
+use crate::rpc;
 use crate::types::Errc;
 use backlog::Backlog;
-pub(super) use destroy::{destroy_all, finish_destroyed, reap_destroyed};
-use host_step::Stall;
-pub(super) use host_step::in_host_step;
-pub(super) use in_flight::InFlight;
-pub(super) use native::note_all_foreign_work;
-pub(super) use op::{HostStep, Kept, Op};
-pub(super) use point::Point;
-use progress::{Failure, Mark};
-use streak::Streak;
-pub(super) use wait::PATIENCE;
+use batch::BatchPolicy;
+pub(super) use op::{HostWork, Op, RpcLaunch};
+pub use slots::Queues;
 
-type Ticket = u64;
-type Locked<'a> = MutexGuard<'a, State>;
-
-static QUEUES: Table<Queue, Arc<Queue>> = Table::new();
+type LockedBacklog<'a> = Guard<'a, Backlog, { rank::BACKLOG }>;
 
 pub struct Queue {
-    device: &'static Device,
-    open: Arc<Open>,
-    // The counters change only under the lock.
-    submitted: AtomicU64,
-    issued: AtomicU64,
-    completed: AtomicU64,
-    /// Whether the program has the stream too.
-    stream_use: native::StreamUse,
-    state: Mutex<State>,
-    /// Signalled when `issued` reaches `State::wake_at`.
-    advanced: Condvar,
-    pub(super) listing: Listing,
-    track: Option<Arc<Track>>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Owner {
-    Program,
-    Runtime,
-}
-
-#[derive(Default)]
-struct State {
-    stream: StreamSlot,
-    /// A thread has the sole right to advance `issued`.
-    issuing: bool,
-    /// A worker will come for the backlog, now or when the queue that this one follows moves on.
-    scheduled: bool,
-    backlog: Backlog,
-    streak: Streak,
-    /// Someone may wait for the last submission. It needs a fence only if more work follows.
-    end_wanted: bool,
-    /// The stream needs a fence before its next work.
-    fence_due: bool,
-    marks: VecDeque<Mark>,
-    /// What the work up to each ticket uses.
-    kept: VecDeque<(Ticket, Kept)>,
-    kept_scratch: usize,
-    /// The last operation that is, or waits for, a step which may write the program's memory.
-    last_host_write: Ticket,
-    stall: Option<Stall>,
-    /// Queues whose backlog waits for a ticket of this one to be issued.
-    followers: Vec<(Ticket, Arc<Queue>)>,
-    /// The lowest ticket that a follower or a sleeping thread waits to see issued.
-    wake_at: Option<Ticket>,
-    failure: Option<Failure>,
-}
-
-/// The lock is never held while work is added to a stream, since that can block.
-#[derive(Default)]
-enum StreamSlot {
-    /// Streams are taken at the first use.
-    #[default]
-    Absent,
-    Here(Box<dyn Stream>),
-    Lent,
+    pub(super) timeline: Timeline,
+    tracker: &'static Tracker,
+    releases: &'static Releases,
+    handle: AtomicUsize,
+    next_handle: AtomicUsize,
+    has_events: AtomicBool,
+    batching: BatchPolicy,
+    backlog: Mutex<Backlog, { rank::BACKLOG }>,
+    /// The bytes of the staging buffers that its work holds.
+    pub(super) staged: AtomicUsize,
 }
 
 impl Object for Queue {
@@ -117,60 +50,135 @@ impl Object for Queue {
     const INVALID: Errc = Errc::InvalidQueue;
 }
 
-impl Handle<Queue> {
-    pub fn get(self) -> Result<Arc<Queue>> {
-        QUEUES.get(self)
-    }
-
-    /// Never waits: the queue's work runs on.
-    pub fn destroy(self) -> Result<()> {
-        QUEUES.remove(self).map(Queue::abandon)
-    }
-}
-
 impl Queue {
-    pub fn create(device: &'static Device) -> Result<Handle<Self>> {
-        device.open_if_shared();
-        QUEUES.insert(Self::new(device, Owner::Program)?)
+    fn new(
+        slot: usize,
+        device: &'static Device,
+        tracker: &'static Tracker,
+        [handle, next_handle]: [usize; 2],
+    ) -> Self {
+        Self {
+            timeline: Timeline::new(slot, device),
+            tracker,
+            releases: tracker.releases(device.platform()),
+            handle: handle.into(),
+            next_handle: next_handle.into(),
+            has_events: false.into(),
+            batching: BatchPolicy::default(),
+            backlog: Mutex::default(),
+            staged: 0.into(),
+        }
     }
 
-    pub(super) fn count() -> usize {
-        QUEUES.count()
-    }
-
+    #[inline]
     pub fn device(&self) -> &'static Device {
-        self.device
+        self.timeline.device
     }
 
-    pub(super) fn new(device: &'static Device, owner: Owner) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            device,
-            open: device.open()?,
-            submitted: AtomicU64::new(0),
-            issued: AtomicU64::new(0),
-            completed: AtomicU64::new(0),
-            stream_use: native::StreamUse::default(),
-            state: Mutex::default(),
-            advanced: Condvar::new(),
-            listing: Listing::default(),
-            track: timed::track(device, owner),
-        }))
+    /// Whether all work so far is done. After a yes, its kernels' calls have been served.
+    pub fn is_empty(&'static self) -> bool {
+        if self.timeline.is_native() {
+            self.timeline.ticket_foreign_work();
+        }
+        self.query(self.timeline.end())
     }
 
-    /// Asks no driver, so it may say no for a queue that has finished.
-    pub(super) fn is_known_idle(&self) -> bool {
-        self.completed() >= self.submitted()
+    /// Waits for all work so far, and reports what failed.
+    #[inline]
+    pub(super) fn sync(&'static self) -> Result<()> {
+        self.sync_to(self.mark(), None)
     }
 
-    fn submitted(&self) -> Ticket {
-        self.submitted.load(SeqCst)
+    /// All work so far, and never any later work. It ends a step.
+    #[inline]
+    pub(super) fn mark(&'static self) -> Point {
+        let end = self.timeline.exact_end();
+        self.batching.end_step(end.ticket);
+        end
     }
 
-    fn issued(&self) -> Ticket {
-        self.issued.load(Acquire)
+    /// Like [`mark`](Self::mark), on behalf of `handle`. If another thread has destroyed that, the
+    /// point could be one of the slot's next queue.
+    #[inline]
+    pub(super) fn mark_for(&'static self, handle: Handle<Self>) -> Result<Point> {
+        let end = self.mark();
+        self.has_handle(handle)
+            .then_some(end)
+            .ok_or_else(|| handle.invalid())
     }
 
-    fn completed(&self) -> Ticket {
-        self.completed.load(Acquire)
+    #[inline]
+    pub(super) fn note_event(&self) {
+        self.has_events.store(true, Relaxed);
+    }
+
+    /// Waits for a point of this queue, and reports what failed. `implicit` is as for
+    /// [`Tracker::wait`].
+    #[inline]
+    pub(super) fn sync_to(&'static self, point: Point, implicit: Option<&str>) -> Result<()> {
+        self.wait(point, implicit)?;
+        point.report()
+    }
+
+    /// Leaves any failure for the application's next wait.
+    #[inline]
+    pub(super) fn wait(&'static self, point: Point, implicit: Option<&str>) -> Result<()> {
+        self.help_issue(point.ticket);
+        self.tracker.wait(point, implicit)
+    }
+
+    /// A poll on the application's behalf.
+    pub(super) fn query(&self, point: Point) -> bool {
+        let is_reached = point.poll();
+        if is_reached {
+            rpc::drain();
+        }
+        is_reached
+    }
+
+    /// Holds later work back until a point of `other` is reached.
+    #[inline]
+    pub(super) fn follow_queue(&'static self, other: &'static Self, point: Point) -> Result<()> {
+        if !std::ptr::eq(self, other) {
+            // What has only gathered is issued now, so that the device can do the waiting.
+            other.help_issue(point.ticket);
+        }
+        self.follow(point)
+    }
+
+    #[inline]
+    pub(super) fn track(&self) -> Option<Arc<Track>> {
+        profiler::is_on().then(|| self.timeline.track())?
+    }
+
+    /// Runs a transfer that the caller does by itself, having found the queue idle.
+    pub(super) fn timed<T>(&self, transfer: Transfer, run: impl FnOnce() -> T) -> T {
+        self.timed_at(
+            self.timeline.completed(),
+            Some(Work::Transfer(transfer)),
+            run,
+        )
+    }
+
+    /// Runs work that the host does for this queue.
+    fn timed_at<T>(&self, ticket: Ticket, work: Option<Work>, run: impl FnOnce() -> T) -> T {
+        match (self.track(), work) {
+            (Some(track), Some(work)) => track.on_host(ticket, work, run),
+            (Some(track), None) => {
+                track.skip(ticket);
+                run()
+            }
+            (None, _) => run(),
+        }
+    }
+
+    #[inline]
+    fn has_handle(&self, handle: Handle<Self>) -> bool {
+        self.handle.load(SeqCst) == handle.bits()
+    }
+
+    fn close(&'static self) {
+        self.backlog.lock().shrink(0);
+        self.timeline.close();
     }
 }

@@ -2,75 +2,76 @@
 
 use std::sync::Arc;
 
-use super::Point;
-use crate::backend::{Fence, Grid, Place, Word};
+use crate::backend::owned::{Buffer, Command};
 use crate::error::Result;
-
-use crate::profiler::Transfer;
-use crate::runtime::image::Image;
-use crate::runtime::memory::Scratch;
-use crate::runtime::symbol::KernelRef;
-use crate::shape::Shape;
+use crate::profiler::{Transfer, Work};
+use crate::runtime::timeline::Point;
+use crate::runtime::tracker::{Position, Usage};
 
 pub enum Op {
-    /// Its arguments travel beside it.
-    Launch(KernelRef, Grid),
-    Copy {
-        to: Place,
-        from: Place,
-    },
-    /// To, from, and a shape of several rows. Boxed, to keep the backlog's entries small.
-    CopyStrided(Box<(Place, Place, Shape)>),
-    Fill(Place, Word),
-    /// Stands for what the program itself has added to the stream.
-    Foreign,
-    /// A wait that the device can do by itself.
-    WaitFor(Arc<dyn Fence>),
-    /// A wait for work that no device has yet, or that another vendor's has; and whether a step
-    /// that may write the program's memory is part of that work.
-    Follow(Point, bool),
+    /// Work for the stream. A launch's arguments travel beside it.
+    Device(Command, Option<RpcLaunch>),
+    /// A wait for work that no device has yet, or that another vendor's has.
+    Follow(Point),
     Host(HostStep),
+}
+
+impl From<Command> for Op {
+    fn from(command: Command) -> Self {
+        Self::Device(command, None)
+    }
+}
+
+/// The launch of a kernel that may call the host.
+#[derive(Clone)]
+pub struct RpcLaunch {
+    pub image: Arc<Usage>,
+    pub submitted_at: Position,
 }
 
 /// Work for a thread of ours, once all earlier work is done.
 pub struct HostStep {
     pub run: Box<dyn FnOnce() -> Result<()> + Send>,
-    /// Whether it may write pageable or registered memory, which later copies must then see.
-    pub writes_program_memory: bool,
-    /// `None` for one of the program's host functions.
-    pub transfer: Option<Transfer>,
+    pub kind: HostWork,
 }
 
-/// Something that must outlive an operation's work.
-pub enum Kept {
-    Image(Arc<Image>),
-    Scratch(Scratch),
-    /// With the point that it stands for.
-    Fence(Arc<dyn Fence>, Point),
+#[derive(Clone, Copy)]
+pub enum HostWork {
+    /// One of the application's. It may write pageable memory, and block for as long as it likes.
+    Function,
+    Transfer(Transfer),
+    /// A wait that has no slice in the profiler's record.
+    Wait,
 }
 
-impl Op {
-    pub fn copy(to: Place, from: Place, shape: &Shape) -> Self {
-        match shape.is_linear() {
-            true => Self::Copy { to, from },
-            false => Self::CopyStrided(Box::new((to, from, *shape))),
-        }
-    }
-
-    /// Whether it can be handed to the stream as it is.
-    pub(super) fn is_for_device(&self) -> bool {
-        !matches!(self, Self::Follow(..) | Self::Host(_))
-    }
-
-    pub(super) fn kernel(&self) -> Option<&KernelRef> {
+impl HostWork {
+    pub fn described(self) -> Option<Work> {
         match self {
-            Self::Launch(kernel, _) => Some(kernel),
-            _ => None,
+            Self::Function => Some(Work::HostFunction),
+            Self::Transfer(transfer) => Some(Work::Transfer(transfer)),
+            Self::Wait => None,
         }
     }
+}
 
-    pub(super) fn uses_rpc(&self) -> bool {
-        self.kernel()
-            .is_some_and(|kernel| kernel.image.rpc().is_some())
+/// For the profiler.
+pub fn describe(command: &Command) -> Option<Work> {
+    let transfer = |to: &Buffer, from: Option<&Buffer>, bytes| {
+        Some(Work::Transfer(Transfer {
+            to: to.home().kind(),
+            from: from.map(|from| from.home().kind()),
+            bytes,
+        }))
+    };
+    match command {
+        Command::Launch(kernel, grid) => Some(Work::Kernel {
+            name: kernel.name.clone(),
+            groups: grid.groups,
+            group_size: grid.group_size,
+        }),
+        Command::Copy { to, from } => transfer(to, Some(from), to.extent().len()),
+        Command::CopyStrided(copy) => transfer(&copy.0, Some(&copy.1), copy.2.bytes()),
+        Command::Fill(to, _) => transfer(to, None, to.extent().len()),
+        Command::WaitFor(_) => None,
     }
 }

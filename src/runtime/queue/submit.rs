@@ -1,209 +1,268 @@
 //! Adding work to a queue.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
-use super::backlog::Entry;
-use super::progress::Passage;
-use super::wait::GiveUp;
-use super::{HostStep, Kept, Locked, Op, Point, Queue, Ticket};
+use super::backlog::{BACKLOG_BYTES, Entry};
+use super::op::{self, HostStep, HostWork, Op};
+use super::{LockedBacklog, Queue};
+use crate::backend::owned::{Command, Kernel};
+use crate::backend::{Grid, KernelInfo};
 use crate::error::{Result, bail};
-use crate::runtime::image::Image;
-use crate::runtime::memory::Scratch;
-use crate::runtime::{ledger, workers};
+use crate::os::SignalMask;
+use crate::runtime::timeline::{Issuer, Point, Ticket};
+use crate::runtime::tracker;
+use crate::{profiler, rpc};
 
-/// With this much in the backlog, a caller waits for half of it to go.
-pub const BACKLOG_BYTES: usize = 1 << 20;
-/// Behind a stuck host function waiting could hang, so the backlog grows up to this instead.
-const STUCK_BACKLOG_BYTES: usize = 256 << 20;
-/// A queue that nobody waits for looks at its progress each time it keeps this many more things.
-const KEPT_BETWEEN_POLLS: usize = 64;
+/// The application may be about to let a host function return, so behind one the backlog grows
+/// to this before a caller waits.
+const BLOCKED_BACKLOG_BYTES: usize = 256 << 20;
 
 impl Queue {
     pub fn launch_host_function(
-        self: &Arc<Self>,
+        &'static self,
         function: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
-        let run = Box::new(move || {
-            function();
+        let mask = SignalMask::of_this_thread();
+        self.submit_on_host(HostWork::Function, move || {
+            mask.apply(function);
             Ok(())
-        });
-        self.submit(
-            Op::Host(HostStep {
-                run,
-                writes_program_memory: true,
-                transfer: None,
-            }),
-            &[],
-            None,
-        )
+        })
     }
 
-    /// Adds `op`, and keeps `kept` until it is done. An error that the device finds later comes
-    /// from the next wait.
+    /// Has a worker do `run` in the queue's order.
+    pub(in crate::runtime) fn submit_on_host(
+        &'static self,
+        kind: HostWork,
+        run: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        if self.timeline.is_native() {
+            self.timeline.ticket_foreign_work();
+        }
+        let run = Box::new(run);
+        self.submit(Op::Host(HostStep { run, kind }), &[]).map(drop)
+    }
+
+    /// Adds `op`, and gives its end. An error that the device finds later comes from the next wait.
     #[inline]
-    pub(in crate::runtime) fn submit(
-        self: &Arc<Self>,
-        op: Op,
-        arguments: &[u8],
-        kept: Option<Kept>,
-    ) -> Result<()> {
-        if self.is_native() {
-            return self.submit_natively(op, arguments, kept);
-        }
-        self.enqueue(op, arguments, kept)
-    }
-
-    pub(super) fn enqueue(
-        self: &Arc<Self>,
-        op: Op,
-        arguments: &[u8],
-        kept: Option<Kept>,
-    ) -> Result<()> {
-        let mut state = self.state.lock();
-        if state.issuing || !state.backlog.is_empty() {
-            self.make_way(&mut state)?;
-        }
-        let batch = match op {
-            Op::Launch(..) => self.device.batches() && !self.is_native() && state.streak.extend(),
-            _ => {
-                state.streak.end();
-                false
+    pub(in crate::runtime) fn submit(&'static self, op: Op, arguments: &[u8]) -> Result<Point> {
+        match op {
+            Op::Device(command, None) if let Some(mut issuer) = self.lock_if_direct() => {
+                self.issue_directly(&mut issuer, command, arguments)
             }
-        };
-        let is_next = !state.issuing && state.backlog.is_empty();
-        let needs_permit = is_next && op.uses_rpc();
-        // Not an `Option` of an `Option`: the optimised test of that makes valgrind complain.
-        let permit = match needs_permit {
-            true => self.device.platform().gate.try_permit(),
-            false => None,
-        };
-        let direct = is_next && !batch && op.is_for_device() && permit.is_some() == needs_permit;
-        if !direct && is_next {
-            workers::prepare()?;
+            op => self.submit_with_backlog(op, arguments),
         }
-
-        let ticket = self.take_ticket();
-        let after_wanted = std::mem::take(&mut state.end_wanted);
-        self.keep_for(&mut state, ticket, &op, kept);
-        if direct {
-            state.fence_due |= after_wanted;
-            return self.issue_directly(&mut state, &op, arguments);
-        }
-        let writes = match &op {
-            Op::Host(step) => step.writes_program_memory,
-            Op::Follow(_, behind_host_write) => *behind_host_write,
-            _ => false,
-        };
-        if writes {
-            state.last_host_write = ticket;
-        }
-        state.backlog.push(Entry { op, after_wanted }, arguments);
-        self.schedule(&mut state);
-        Ok(())
     }
 
-    /// The caller holds the lock.
-    pub(super) fn take_ticket(self: &Arc<Self>) -> Ticket {
-        let ticket = self.submitted() + 1;
-        self.submitted.store(ticket, SeqCst);
-        ledger::note_submission(self);
-        ticket
+    /// The whole of a usual launch: one lock, and no reference counts. Does nothing, and gives
+    /// `None`, unless a kernel is bound to `key` and `fit` accepts it.
+    #[inline]
+    pub(in crate::runtime) fn launch_bound(
+        &'static self,
+        key: usize,
+        arguments: &[u8],
+        fit: impl FnOnce(&KernelInfo) -> Option<Grid>,
+    ) -> Option<Result<()>> {
+        let mut issuer = self.lock_if_direct()?;
+        if self.timeline.take_fence_request()
+            && let Err(cause) = issuer.fence_before_work(true)
+        {
+            return Some(Err(cause));
+        }
+        let result = issuer
+            .existing_stream()?
+            .launch_bound(key, arguments, fit)?;
+        issuer.advance();
+        Some(result)
+    }
+
+    /// Lets later launches find `kernel` by `key`, if that `is_valid` still.
+    pub(in crate::runtime) fn bind(
+        &'static self,
+        key: usize,
+        kernel: &Arc<Kernel>,
+        is_valid: impl FnOnce() -> bool,
+    ) {
+        if !self.timeline.has_backlog()
+            && !profiler::is_on()
+            && let Some(mut issuer) = self.timeline.try_lock()
+            && let Ok(stream) = issuer.stream()
+            && !stream.is_bound(key)
+        {
+            if !stream.has_bound_kernels() {
+                self.tracker.note_binding(&self.timeline);
+            }
+            // From here on, a program that is destroyed unbinds it.
+            if is_valid() {
+                stream.bind(key, kernel);
+            }
+        }
     }
 
     /// Holds later work back until `point` is reached.
-    pub(in crate::runtime) fn follow(self: &Arc<Self>, point: Point) -> Result<()> {
-        if Arc::ptr_eq(self, &point.queue) {
+    #[inline]
+    pub(in crate::runtime) fn follow(&'static self, point: Point) -> Result<()> {
+        if point.is_on(&self.timeline) {
             return Ok(());
         }
-        match point.passage_for(self, false)? {
-            Passage::Clear(failure) => {
-                self.inherit(&mut self.state.lock(), failure);
-                Ok(())
+        if !point.is_known_reached() {
+            if !point.is_issued() || !self.can_wait_on_device_for(point) {
+                return self.submit(Op::Follow(point), &[]).map(drop);
             }
-            Passage::Fence(fence) => {
-                let kept = Kept::Fence(fence.clone(), point);
-                self.submit(Op::WaitFor(fence), &[], Some(kept))
-            }
-            Passage::OnHost => self.submit(Op::Follow(point, false), &[], None),
-            Passage::NotIssued { behind_host_write } => {
-                self.submit(Op::Follow(point, behind_host_write), &[], None)
-            }
-        }
-    }
-
-    /// Keeps `scratch` until all work so far is done.
-    pub(in crate::runtime) fn keep(&self, scratch: Scratch) {
-        let mut state = self.state.lock();
-        // An idle queue has no completion to come that would let go of it.
-        if !self.is_known_idle() {
-            state.kept_scratch += scratch.footprint();
-            state
-                .kept
-                .push_back((self.submitted(), Kept::Scratch(scratch)));
-        }
-    }
-
-    /// The scratch bytes that work in flight holds, and the point at which the first go free.
-    pub(in crate::runtime) fn kept_scratch(self: &Arc<Self>) -> Option<(usize, Point)> {
-        let state = self.state.lock();
-        let (ticket, _) = state.kept.front().filter(|_| state.kept_scratch > 0)?;
-        Some((state.kept_scratch, self.point(*ticket)))
-    }
-
-    /// The last launch from `image` that may still be in flight.
-    pub(in crate::runtime) fn last_use(self: &Arc<Self>, image: &Arc<Image>) -> Option<Point> {
-        let state = self.state.lock();
-        let is_use =
-            |(_, kept): &&(Ticket, Kept)| matches!(kept, Kept::Image(i) if Arc::ptr_eq(i, image));
-        state
-            .kept
-            .iter()
-            .rfind(is_use)
-            .map(|(ticket, _)| self.point(*ticket))
-    }
-
-    fn keep_for(&self, state: &mut Locked<'_>, ticket: Ticket, op: &Op, mut kept: Option<Kept>) {
-        if let Some(kernel) = op.kernel() {
-            match state.kept.back_mut() {
-                Some((last, Kept::Image(image))) if Arc::ptr_eq(image, &kernel.image) => {
-                    *last = ticket
+            if let Some(fence) = point.fence()? {
+                let end = self.submit(Command::WaitFor(fence).into(), &[])?;
+                // Work that a device has can be held up only by a kernel's host call.
+                if self.tracker.has_rpc_images() {
+                    self.timeline.note_dependency(end.ticket, point);
                 }
-                _ => kept = Some(Kept::Image(kernel.image.clone())),
+                return Ok(());
             }
         }
-        let Some(kept) = kept else { return };
-        if let Kept::Scratch(scratch) = &kept {
-            state.kept_scratch += scratch.footprint();
-        }
-        state.kept.push_back((ticket, kept));
-        if state.kept.len().is_multiple_of(KEPT_BETWEEN_POLLS) {
-            let halfway = state.kept[state.kept.len() / 2].0;
-            self.poll(state, halfway);
+        self.inherit_failure(point, self.timeline.issued());
+        Ok(())
+    }
+
+    pub(super) fn can_wait_on_device_for(&self, point: Point) -> bool {
+        point.timeline.device.platform() == self.device().platform()
+    }
+
+    /// Work that depends on failed work has failed too.
+    pub(super) fn inherit_failure(&self, from: Point, ticket: Ticket) {
+        if let Some(cause) = from.failure() {
+            self.timeline.fail(ticket..=ticket, cause);
         }
     }
 
-    /// Waits where a caller must not get further ahead of the device.
-    fn make_way(self: &Arc<Self>, state: &mut Locked<'_>) -> Result<()> {
-        // The program may wait for this work through the driver as soon as we return, so it
-        // cannot be left to another caller who happens to be in the driver.
-        while self.device.is_shared()
-            && state.issuing
-            && state.backlog.is_empty()
-            && state.stall.is_none()
-        {
-            self.sleep_until_issued(state, self.issued() + 1, None);
+    /// The stream, if the next operation can plainly go straight to it.
+    #[inline]
+    fn lock_if_direct(&'static self) -> Option<Issuer> {
+        let timeline = &self.timeline;
+        if timeline.has_backlog() || self.batching.may_gather(timeline.issued() + 1) {
+            return None;
         }
-        if state.backlog.bytes() >= BACKLOG_BYTES {
-            let halfway = self.issued().midpoint(self.submitted());
-            let stuck = !self.await_issue(state, halfway, GiveUp::IfStuck(None));
-            if stuck && state.backlog.bytes() >= STUCK_BACKLOG_BYTES {
-                bail!(
-                    OutOfResources,
-                    "{} operations are queued behind a host function that has not returned",
-                    self.submitted() - self.issued()
-                );
+        let issuer = timeline.lock();
+        self.tracker.note_submission(timeline);
+        (!timeline.has_backlog() && !self.releases.holds_everything()).then_some(issuer)
+    }
+
+    #[inline]
+    fn issue_directly(
+        &'static self,
+        issuer: &mut Issuer,
+        command: Command,
+        arguments: &[u8],
+    ) -> Result<Point> {
+        let fenced = issuer.fence_before_work(self.timeline.take_fence_request());
+        let result = fenced.and_then(|()| self.issue(issuer, command, arguments));
+        let end = self.timeline.point(issuer.advance());
+        result.map(|()| end)
+    }
+
+    /// Gives the stream the operation with the next ticket.
+    #[inline]
+    pub(super) fn issue(
+        &self,
+        issuer: &mut Issuer,
+        command: Command,
+        arguments: &[u8],
+    ) -> Result<()> {
+        let stream = issuer.stream()?;
+        let Some(track) = self.track() else {
+            return stream.submit(command, arguments);
+        };
+        let ticket = self.timeline.issued() + 1;
+        let Some(work) = op::describe(&command) else {
+            track.skip(ticket);
+            return stream.submit(command, arguments);
+        };
+        let slice = track.begin(ticket, work, || stream.stamp());
+        let issued = stream.submit(command, arguments);
+        slice.end(issued.clone().and_then(|()| stream.stamp()));
+        issued
+    }
+
+    fn submit_with_backlog(&'static self, mut op: Op, arguments: &[u8]) -> Result<Point> {
+        let (timeline, mut backlog) = (&self.timeline, self.backlog.lock());
+        if backlog.bytes() >= BACKLOG_BYTES {
+            self.wait_for_room(&mut backlog)?;
+        }
+        if !timeline.has_backlog() {
+            // Taking the stream may wait for another caller, which a worker never does here.
+            let mut issuer = timeline.lock();
+            self.tracker.note_submission(timeline);
+            backlog.is_gathering = matches!(op, Op::Device(..)) && self.should_gather(&mut issuer);
+            op = match op {
+                Op::Device(command, rpc)
+                    if !backlog.is_gathering
+                        && self.admits(rpc.as_ref(), timeline.issued() + 1) =>
+                {
+                    drop(backlog);
+                    return self.issue_directly(&mut issuer, command, arguments);
+                }
+                op => op,
+            };
+            self.tracker.workers.prepare()?;
+            issuer.begin_backlog();
+        }
+        let after_fence = timeline.take_fence_request();
+        let end = timeline.point(timeline.reserve(|ticket| match &op {
+            Op::Follow(point) => timeline.note_dependency(ticket, *point),
+            Op::Host(step) if matches!(step.kind, HostWork::Function) => {
+                timeline.note_host_function(ticket);
             }
+            _ => {}
+        }));
+        self.tracker.note_submission(timeline);
+        backlog.push(Entry { op, after_fence }, arguments);
+        self.schedule(&mut backlog);
+        let is_plain = backlog.host_entries == 0;
+        drop(backlog);
+        // The application's own work must not overtake this, nor its wait in the driver miss it.
+        if timeline.is_native()
+            || (is_plain && self.device().must_issue_on_return() && !rpc::in_call())
+        {
+            self.help_issue(end.ticket);
+            // Only a callback is refused, and its work then stays queued behind it.
+            _ = self.tracker.wait_until_issued(end, None);
+        }
+        Ok(end)
+    }
+
+    /// Operations gather only while the device is busy.
+    fn should_gather(&self, issuer: &mut Issuer) -> bool {
+        let ticket = self.timeline.issued() + 1;
+        if !self.batching.may_gather(ticket) {
+            return false;
+        }
+        if !self.device().batches() || self.timeline.is_native() {
+            self.batching.reset(ticket, false);
+            return false;
+        }
+        let is_idle = issuer.is_idle();
+        if is_idle {
+            self.batching.note_miss(ticket);
+        }
+        !is_idle
+    }
+
+    /// Keeps the application from getting ever further ahead of the device.
+    #[cold]
+    fn wait_for_room(&'static self, backlog: &mut LockedBacklog<'_>) -> Result<()> {
+        let may_be_blocked = backlog.host_entries > 0 || tracker::in_callback();
+        if may_be_blocked && backlog.bytes() < BLOCKED_BACKLOG_BYTES {
+            return Ok(());
+        }
+        let (issued, submitted) = (self.timeline.issued(), self.timeline.submitted());
+        let halfway = self.timeline.point(issued.midpoint(submitted));
+        let waited = LockedBacklog::unlocked(backlog, || {
+            self.help_issue(halfway.ticket);
+            (self.tracker).wait_until_issued(halfway, Some("a submission to a full queue"))
+        });
+        if waited.is_err() {
+            let count = submitted - issued;
+            bail!(
+                OutOfResources,
+                "{count} operations are queued behind the caller"
+            );
         }
         Ok(())
     }

@@ -1,101 +1,118 @@
 //! Fills: by the device where it can repeat the pattern itself, otherwise by writing the pattern
 //! once and doubling it with device copies.
 
-use std::sync::Arc;
-
-use super::side::Side;
-use super::{host, staged, submit_on_host};
-use crate::backend::{Home, Place, Word};
+use super::Transfers;
+use super::side::{Operand, Side};
+use crate::backend::owned::{Buffer, Command};
+use crate::backend::{Home, Word};
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::profiler;
-use crate::runtime::device;
-use crate::runtime::queue::{Kept, Op, Queue};
+use crate::runtime::queue::{HostWork, Queue};
 
 /// What the host writes before the device doubles it: about the time of three more copies.
 const SEED_BYTES: usize = 128 << 10;
 
-/// With no queue, the fill is done on return. `pattern` is not empty and divides `to`.
-pub fn fill(queue: Option<&Arc<Queue>>, to: Extent, pattern: &[u8]) -> Result<()> {
-    if to.is_empty() {
-        return Ok(());
-    }
-    let asked = queue
-        .map(|queue| queue.device())
-        .into_iter()
-        .chain(device::all());
-    let to = Side::of(to, None, asked, "fill")?;
-    let pattern = shortest_period(pattern);
-    match queue {
-        Some(queue) => on_queue(queue, to, pattern),
-        None => now(to, pattern),
-    }?;
-    profiler::note_transfer(|| to.transfer(None, to.extent().len()));
-    Ok(())
-}
-
-fn on_queue(queue: &Arc<Queue>, to: Side, pattern: &[u8]) -> Result<()> {
-    let device = queue.device();
-    if let Some(place) = to.place_for(device) {
-        // A driver routes copies to another GPU's memory, but promises no such thing for fills.
-        let on_peer = matches!(place.home, Home::Device(index) if index != device.index);
-        let can_fill = device.behaviour().fills && !on_peer;
-        if let Some(word) = word_for(place.extent, pattern).filter(|_| can_fill) {
-            return queue.submit(Op::Fill(place, word), &[], None);
+impl Transfers {
+    /// With no queue, the fill is done on return. `pattern` is not empty and divides `to`.
+    pub fn fill(
+        &'static self,
+        queue: Option<&'static Queue>,
+        to: Operand<'_>,
+        pattern: &[u8],
+    ) -> Result<()> {
+        if to.extent().is_empty() {
+            return Ok(());
         }
-        if to.gpu().is_some() {
-            return by_doubling(queue, place, pattern);
+        let asked = queue
+            .map(Queue::device)
+            .into_iter()
+            .chain(self.devices.all());
+        let (to, pattern) = (self.side(to, asked, "fill")?, shortest_period(pattern));
+        match queue {
+            Some(queue) => self.fill_on(queue, &to, pattern),
+            None => self.fill_now(&to, pattern),
+        }?;
+        profiler::note_transfer(|| to.transfer(None, to.extent().len()));
+        Ok(())
+    }
+
+    fn fill_on(&'static self, queue: &'static Queue, to: &Side<'_>, pattern: &[u8]) -> Result<()> {
+        let (device, transfer) = (queue.device(), to.transfer(None, to.extent().len()));
+        let Some(known) = to.known() else {
+            queue.sync_to(queue.mark(), Some("a fill of the application's own memory"))?;
+            return queue.timed(transfer, || self.fill_now(to, pattern));
+        };
+        if let Some(buffer) = to.buffer_for(device) {
+            // A driver routes copies to another GPU's memory, but promises no such thing for fills.
+            let on_peer = matches!(buffer.home(), Home::Device(index) if index != device.index());
+            let can_fill = device.behaviour().fills && !on_peer;
+            if let Some(word) = word_for(buffer.extent(), pattern).filter(|_| can_fill) {
+                return queue
+                    .submit(Command::Fill(buffer.clone(), word).into(), &[])
+                    .map(drop);
+            }
+            if known.gpu().is_some() {
+                return self.fill_by_doubling(queue, buffer, pattern);
+            }
+        }
+        if known.gpu().is_none() && queue.is_empty() {
+            return queue.timed(transfer, || self.fill_now(to, pattern));
+        }
+        let (to, pattern) = (Side::Known(known.clone()), pattern.to_vec());
+        queue.submit_on_host(HostWork::Transfer(transfer), move || {
+            self.fill_now(&to, &pattern)
+        })
+    }
+
+    fn fill_now(&'static self, to: &Side<'_>, pattern: &[u8]) -> Result<()> {
+        match to.gpu() {
+            Some(device) => (self.queues).run_now(device, |queue| self.fill_on(queue, to, pattern)),
+            None => {
+                self.fill_on_host(to.on_host(), pattern);
+                Ok(())
+            }
         }
     }
-    let transfer = to.transfer(None, to.extent().len());
-    let in_program = matches!(to, Side::Program(_));
-    if to.gpu().is_none() && queue.is_empty() {
-        return queue.timed(transfer, || now(to, pattern));
-    }
-    let pattern = pattern.to_vec();
-    submit_on_host(queue, transfer, in_program, None, move || now(to, &pattern))
-}
 
-fn now(to: Side, pattern: &[u8]) -> Result<()> {
-    match to.gpu() {
-        Some(device) => device.run_now(|queue| on_queue(queue, to, pattern)),
-        None => {
-            host::fill(to.extent(), pattern);
-            Ok(())
+    fn fill_by_doubling(
+        &'static self,
+        queue: &'static Queue,
+        to: &Buffer,
+        pattern: &[u8],
+    ) -> Result<()> {
+        let len = to.extent().len();
+        // Device copies are fastest between addresses that are aligned alike.
+        let unit = pattern.len() << 8u32.saturating_sub(pattern.len().trailing_zeros());
+        let unit = if unit <= SEED_BYTES {
+            unit
+        } else {
+            pattern.len()
+        };
+        let seed_len = ((SEED_BYTES / unit).max(1) * unit).min(len);
+        // Waiting for room behind a host function could hang, and a seed is small.
+        let mut from = match queue.timeline.end().is_behind_host_function() {
+            true => self.memory.staging(queue.device(), None, seed_len)?,
+            false => self.source_buffer(queue, seed_len)?,
+        };
+        from.on_host().fill(pattern);
+        let mut done = 0;
+        while done < len {
+            let step = from.extent().len().min(len - done);
+            let (to_step, from_step) = (to.slice(done, step), from.narrow(0, step));
+            queue.submit(
+                Command::Copy {
+                    to: to_step,
+                    from: from_step,
+                }
+                .into(),
+                &[],
+            )?;
+            done += step;
+            from = to.slice(0, done);
         }
+        Ok(())
     }
-}
-
-fn by_doubling(queue: &Arc<Queue>, to: Place, pattern: &[u8]) -> Result<()> {
-    let len = to.extent.len();
-    // Device copies are fastest between addresses that are aligned alike.
-    let unit = pattern.len() << 8u32.saturating_sub(pattern.len().trailing_zeros());
-    let unit = if unit <= SEED_BYTES {
-        unit
-    } else {
-        pattern.len()
-    };
-    let mut done = ((SEED_BYTES / unit).max(1) * unit).min(len);
-    let seed = staged::snapshot_buffer(queue, done)?;
-    seed.extent().host_fill(pattern);
-    let op = Op::Copy {
-        to: to.slice(0, done),
-        from: seed.place(done),
-    };
-    queue.submit(op, &[], Some(Kept::Scratch(seed)))?;
-    while done < len {
-        let step = done.min(len - done);
-        queue.submit(
-            Op::Copy {
-                to: to.slice(done, step),
-                from: to.slice(0, step),
-            },
-            &[],
-            None,
-        )?;
-        done += step;
-    }
-    Ok(())
 }
 
 /// Only periods that a device can write by itself are worth finding.

@@ -3,32 +3,22 @@
 mod copy;
 mod fill;
 mod host;
+mod plan;
 mod side;
 mod staged;
 
-use std::sync::Arc;
+use super::device::Devices;
+use super::memory::Memory;
+use super::queue::Queues;
+use super::tracker::Tracker;
+pub use side::Operand;
 
-use super::queue::{HostStep, Kept, Op, Queue};
-use crate::error::Result;
-use crate::profiler::Transfer;
-pub use copy::copy;
-pub use fill::fill;
+/// What the warning about a long wait calls the copy.
+const COPY: &str = "a copy of pageable or registered memory";
 
-/// Has a worker do `work` in the queue's order.
-fn submit_on_host(
-    queue: &Arc<Queue>,
-    transfer: Transfer,
-    writes_program_memory: bool,
-    kept: Option<Kept>,
-    work: impl FnOnce() -> Result<()> + Send + 'static,
-) -> Result<()> {
-    queue.submit(
-        Op::Host(HostStep {
-            run: Box::new(work),
-            writes_program_memory,
-            transfer: Some(transfer),
-        }),
-        &[],
-        kept,
-    )
+pub struct Transfers {
+    pub(super) devices: &'static Devices,
+    pub(super) tracker: &'static Tracker,
+    pub(super) memory: &'static Memory,
+    pub(super) queues: &'static Queues,
 }

@@ -1,91 +1,133 @@
 //! Finding out what kind of memory one side of a transfer is.
 
-use crate::backend::{Home, Place};
+use super::Transfers;
+use super::plan::Location;
+use crate::backend::Home;
+use crate::backend::owned::Buffer;
 use crate::error::{Result, bail};
 use crate::extent::Extent;
+use crate::host_bytes::HostBytes;
 use crate::profiler::Transfer;
 use crate::runtime::device::Device;
-use crate::runtime::memory::{self, BlockInfo, Registered};
-use crate::shape::Span;
+use crate::runtime::memory::Registered;
 use crate::types::AllocType;
 
-#[derive(Clone, Copy)]
-pub enum Side {
-    /// Memory that a device or its driver knows. Transfers run in the queue's own time.
-    Known(&'static Device, Place),
-    /// Pageable or registered memory, which the program may use again once the call returns.
-    Program(Extent),
+/// One side, as the application has stated it. It may turn out to be memory that is known better.
+pub enum Operand<'a> {
+    Host(HostBytes<'a>),
+    Device(&'static Device, Buffer),
 }
 
-impl Side {
-    /// `stated` is the device that the caller named for it, if any. `others` are asked about what
-    /// was stated to be host memory, since programs pass their own driver allocations as that.
-    pub fn of(
-        extent: Extent,
-        stated: Option<&'static Device>,
-        others: impl IntoIterator<Item = &'static Device>,
-        role: &str,
-    ) -> Result<Self> {
-        if let Some(block) = memory::find_block(extent.address()) {
-            return Self::in_block(extent, block, role);
-        }
-        let stated = stated.filter(|device| !device.is_virtual_host());
-        for device in stated
-            .into_iter()
-            .chain(others)
-            .filter(|device| !device.is_virtual_host())
-        {
-            if let Some(Registered { host, .. }) = memory::registered(device, extent) {
-                return Ok(Self::Program(host));
-            }
-            if let Some(open) = device.if_open()
-                && let Some(home) = open.context.locate(extent)?
-            {
-                return Ok(Self::Known(device, Place { extent, home }));
-            }
-        }
-        Ok(match stated {
-            Some(device) => Self::Known(
-                device,
-                Place {
-                    extent,
-                    home: Home::Device(device.index),
-                },
-            ),
-            None => Self::Program(extent),
-        })
-    }
-
-    fn in_block(extent: Extent, block: BlockInfo, role: &str) -> Result<Self> {
-        if !block.extent.contains(extent) {
-            bail!(
-                InvalidSize,
-                "the {role} runs past the end of its block: {} bytes at offset {} of {}",
-                extent.len(),
-                extent.address() - block.extent.address(),
-                block.extent.len()
-            );
-        }
-        let home = match block.kind {
-            AllocType::Host => Home::Host,
-            AllocType::Device => Home::Device(block.device.index),
-            AllocType::Managed => Home::Managed,
-        };
-        Ok(Self::Known(block.device, Place { extent, home }))
-    }
-
-    pub fn extent(self) -> Extent {
+impl Operand<'_> {
+    pub fn extent(&self) -> Extent {
         match self {
-            Self::Known(_, place) => place.extent,
-            Self::Program(extent) => extent,
+            Self::Host(bytes) => bytes.extent(),
+            Self::Device(_, buffer) => buffer.extent(),
         }
+    }
+
+    pub(super) fn device(&self) -> Option<&'static Device> {
+        match self {
+            Self::Host(_) => None,
+            Self::Device(device, _) => Some(device),
+        }
+    }
+}
+
+/// Memory that a device or its driver knows. Transfers use it in the queue's own time.
+#[derive(Clone)]
+pub struct Known {
+    pub device: &'static Device,
+    pub buffer: Buffer,
+}
+
+pub enum Side<'a> {
+    Known(Known),
+    /// The application's own, which it may use again once the call returns. So is the next.
+    Pageable(HostBytes<'a>),
+    /// With the device that it is registered with.
+    Registered(&'static Device, Registered),
+}
+
+impl Known {
+    pub fn with(&self, buffer: Buffer) -> Self {
+        let device = self.device;
+        Self { device, buffer }
+    }
+
+    /// The GPU whose memory this is, or may have moved to. The host is left to handle the rest.
+    pub fn gpu(&self) -> Option<&'static Device> {
+        let is_on_gpu = matches!(self.buffer.home(), Home::Device(_) | Home::Managed)
+            && !self.device.behaviour().shares_host_memory;
+        is_on_gpu.then_some(self.device)
+    }
+
+    pub fn location(&self, seen_by: &Device) -> Location {
+        match self.gpu() {
+            _ if self.device.platform() != seen_by.platform() => Location::Foreign,
+            Some(_) => Location::Gpu,
+            None => Location::Host,
+        }
+    }
+}
+
+impl Side<'_> {
+    pub fn extent(&self) -> Extent {
+        match self {
+            Self::Known(known) => known.buffer.extent(),
+            _ => self.on_host().extent(),
+        }
+    }
+
+    /// It is not in a GPU's device memory.
+    pub fn on_host(&self) -> HostBytes<'_> {
+        match self {
+            Self::Known(known) => known.buffer.on_host(),
+            Self::Pageable(bytes) => *bytes,
+            Self::Registered(_, registered) => registered.host.on_host(),
+        }
+    }
+
+    pub fn known(&self) -> Option<&Known> {
+        match self {
+            Self::Known(known) => Some(known),
+            _ => None,
+        }
+    }
+
+    /// What a stream of `device` can use, if the side is known or pinned for that.
+    pub fn buffer_for(&self, device: &Device) -> Option<&Buffer> {
+        match self {
+            Self::Known(known) => {
+                (known.device.platform() == device.platform()).then_some(&known.buffer)
+            }
+            Self::Registered(own, registered) if *own == device => registered.pinned.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn location(&self, seen_by: &Device) -> Location {
+        match self {
+            Self::Known(known) => known.location(seen_by),
+            _ if self.buffer_for(seen_by).is_some() => Location::Pinned,
+            _ => Location::Pageable,
+        }
+    }
+
+    pub fn gpu(&self) -> Option<&'static Device> {
+        self.known()?.gpu()
+    }
+
+    /// The GPU without which the memory cannot be reached.
+    pub fn sole_gpu(&self) -> Option<&'static Device> {
+        (self.known().filter(|it| it.buffer.home() != Home::Managed))?.gpu()
     }
 
     /// A copy from `from` to here, or with `None` a fill.
-    pub fn transfer(self, from: Option<Self>, bytes: usize) -> Transfer {
-        let kind = |side| match side {
-            Self::Known(_, place) => place.home.kind(),
-            Self::Program(_) => AllocType::Host,
+    pub fn transfer(&self, from: Option<&Side<'_>>, bytes: usize) -> Transfer {
+        let kind = |side: &Side<'_>| {
+            side.known()
+                .map_or(AllocType::Host, |it| it.buffer.home().kind())
         };
         Transfer {
             to: kind(self),
@@ -93,51 +135,56 @@ impl Side {
             bytes,
         }
     }
-
-    /// Where a stream of `device` finds it, if it can.
-    pub fn place_for(self, device: &Device) -> Option<Place> {
-        match self {
-            Self::Known(owner, place) if owner.platform() == device.platform() => Some(place),
-            _ => None,
-        }
-    }
-
-    /// The GPU whose memory this is, or may have moved to. The host is left to handle the rest.
-    pub fn gpu(self) -> Option<&'static Device> {
-        match self {
-            Self::Known(
-                device,
-                Place {
-                    home: Home::Device(_) | Home::Managed,
-                    ..
-                },
-            ) => (!device.behaviour().shares_host_memory).then_some(device),
-            _ => None,
-        }
-    }
-
-    /// The GPU without which the memory cannot be reached.
-    pub fn sole_gpu(self) -> Option<&'static Device> {
-        self.gpu().filter(|_| {
-            !matches!(
-                self,
-                Self::Known(
-                    _,
-                    Place {
-                        home: Home::Managed,
-                        ..
-                    }
-                )
-            )
-        })
-    }
 }
 
-impl Span for Side {
-    fn part(self, offset: usize, len: usize) -> Self {
-        match self {
-            Self::Known(device, place) => Self::Known(device, place.slice(offset, len)),
-            Self::Program(extent) => Self::Program(extent.slice(offset, len)),
+impl Transfers {
+    /// The drivers of `others` are asked about it too, since applications pass their own driver
+    /// allocations as host memory.
+    pub(super) fn side<'a>(
+        &self,
+        operand: Operand<'a>,
+        others: impl IntoIterator<Item = &'static Device>,
+        role: &str,
+    ) -> Result<Side<'a>> {
+        let extent = operand.extent();
+        if let Some((device, block)) = self.memory.block_buffer(extent) {
+            let (offset, size) = (
+                extent.address() - block.extent().address(),
+                block.extent().len(),
+            );
+            if extent.len() > size - offset {
+                bail!(
+                    InvalidSize,
+                    "the {role} runs past the end of its block: {} bytes at offset {offset} of {size}",
+                    extent.len(),
+                );
+            }
+            let buffer = block.narrow(offset, extent.len());
+            return Ok(Side::Known(Known { device, buffer }));
         }
+        if let Some((device, buffer)) = self.memory.global_buffer(extent) {
+            return Ok(Side::Known(Known { device, buffer }));
+        }
+        let asked = operand.device().into_iter().chain(others);
+        for device in asked.filter(|device| !device.is_virtual_host()) {
+            if let Some(registered) = self.memory.registry(device).find(extent) {
+                return Ok(Side::Registered(device, registered));
+            }
+            if let Some(context) = device.context_if_open()
+                && let Some(buffer) = Buffer::locate(&context, extent)?
+            {
+                return Ok(Side::Known(Known { device, buffer }));
+            }
+        }
+        Ok(match operand {
+            Operand::Device(device, buffer) => Side::Known(Known { device, buffer }),
+            Operand::Host(bytes) => Side::Pageable(bytes),
+        })
+    }
+
+    /// Whether a kernel of any device may read or write the side, though it is the application's.
+    pub(super) fn is_registered(&self, side: &Side<'_>) -> bool {
+        let overlaps = |device| self.memory.registry(device).overlaps(side.extent());
+        side.known().is_none() && self.devices.all().any(overlaps)
     }
 }

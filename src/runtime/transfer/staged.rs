@@ -1,107 +1,114 @@
-//! Pageable copies, through pinned buffers: the host fills or empties one while the device works
+//! Pageable copies, through staging buffers: the host fills or empties one while the device works
 //! on another.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::side::Side;
-use super::{copy, host};
-use crate::backend::Place;
+use arrayvec::ArrayVec;
+
+use super::plan::MOST_STAGED;
+use super::side::{Known, Side};
+use super::{COPY, Transfers};
+use crate::backend::owned::{Buffer, Command};
+use crate::backoff::Backoff;
 use crate::error::Result;
-use crate::extent::Extent;
-use crate::runtime::memory::Scratch;
-use crate::runtime::queue::{Kept, Op, Point, Queue};
+use crate::host_bytes::HostBytes;
+use crate::runtime::queue::Queue;
+use crate::runtime::timeline::Point;
 use crate::shape::{Piece, Shape};
-use crate::spin::Spin;
 
-/// The most that a busy queue holds of sources that it has not copied yet.
-pub const SNAPSHOT_BYTES: usize = 64 << 20;
 const SMALLEST_CHUNK: usize = 128 << 10;
 const LARGEST_CHUNK: usize = 4 << 20;
 /// Chunks on their way at once.
 const DEPTH: usize = 3;
-/// Less than it takes to pin another chunk, and more than a free device takes to copy one.
-const WAIT_FOR_BUFFER: Duration = Duration::from_millis(1);
 
 /// Several chunks even for a modest copy, so that the two halves of the work overlap.
 fn chunk_size(len: usize) -> usize {
-    (len / 8)
-        .next_power_of_two()
-        .clamp(SMALLEST_CHUNK, LARGEST_CHUNK)
-        .min(len)
+    let size = (len / 8).next_power_of_two();
+    size.clamp(SMALLEST_CHUNK, LARGEST_CHUNK).min(len)
 }
 
-/// Returns once `from` has been read.
-pub fn upload(queue: &Arc<Queue>, to: Side, from: Extent, shape: &Shape) -> Result<()> {
-    let (device, size) = (queue.device(), chunk_size(shape.bytes()));
-    let mut sent: [Option<Point>; DEPTH] = Default::default();
-    let mut keeps_up = true;
-    let chunks = shape.pieces(size);
-    let count = chunks.len();
-    for (index, chunk) in chunks.enumerate() {
-        if let Some(oldest) = sent[index % DEPTH].take() {
-            keeps_up = keeps_up && Spin::until(WAIT_FOR_BUFFER, || oldest.poll());
+impl Transfers {
+    /// Returns once `from` has been read.
+    pub(super) fn upload(
+        &'static self,
+        queue: &'static Queue,
+        to: &Known,
+        from: HostBytes<'_>,
+        shape: &Shape,
+    ) -> Result<()> {
+        let size = chunk_size(shape.bytes());
+        let (mut sent, mut keeps_up) = ([None::<Point>; DEPTH], true);
+        let chunks = shape.pieces(size);
+        let count = chunks.len();
+        for (index, chunk) in chunks.enumerate() {
+            // A buffer that is about to come back is cheaper than pinning another.
+            if let Some(oldest) = sent[index % DEPTH].take() {
+                keeps_up = keeps_up && Backoff::default().spin_until(|| oldest.poll());
+            }
+            let buffer = self
+                .source_buffer(queue, size)?
+                .narrow(0, chunk.shape.bytes());
+            self.copy_on_host(buffer.on_host(), chunk.from(from), &chunk.shape.packing());
+            let device = queue.device();
+            let target = Side::Known(to.with(chunk.to(&to.buffer)));
+            let source = Side::Known(Known { device, buffer });
+            self.copy_on(queue, &target, &source, &chunk.shape.unpacking())?;
+            if count - index > DEPTH {
+                sent[index % DEPTH] = Some(queue.mark());
+            }
         }
-        let buffer = snapshot_buffer(queue, size)?;
-        let place = buffer.place(chunk.shape.bytes());
-        host::copy(place.extent, chunk.from(from), chunk.shape.packing());
-        copy::submit(
-            queue,
-            chunk.to(to),
-            Side::Known(device, place),
-            &chunk.shape.unpacking(),
-            Some(Kept::Scratch(buffer)),
-        )?;
-        if count - index > DEPTH {
-            sent[index % DEPTH] = Some(queue.clone().mark());
-        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// A buffer for the queue to keep, once it holds few enough.
-pub fn snapshot_buffer(queue: &Arc<Queue>, size: usize) -> Result<Scratch> {
-    while let Some((held, oldest)) = queue.kept_scratch() {
-        if held + size > SNAPSHOT_BYTES && oldest.wait_unless_stuck(std::time::Instant::now()) {
-            continue;
+    /// A staging buffer for the queue to keep, once it holds few enough.
+    pub(super) fn source_buffer(
+        &'static self,
+        queue: &'static Queue,
+        size: usize,
+    ) -> Result<Buffer> {
+        let is_full = || queue.staged.load(Relaxed) + size > MOST_STAGED;
+        if is_full() {
+            // The oldest work goes first, so that the device has more to do meanwhile.
+            let end = queue.mark();
+            while is_full() && !end.is_known_reached() {
+                let next = queue.timeline.point(queue.timeline.completed() + 1);
+                queue.wait(next, Some(COPY))?;
+            }
         }
-        // Asking the device is worth it only where it can save pinning much.
-        if held < DEPTH * LARGEST_CHUNK || !oldest.poll() {
-            break;
-        }
+        self.staging_for(queue, size)
     }
-    Scratch::new(queue.device(), size)
-}
 
-/// Returns once `to` has been written.
-pub fn download(queue: &Arc<Queue>, to: Extent, from: Place, shape: &Shape) -> Result<()> {
-    let size = chunk_size(shape.bytes());
-    let mut on_the_way = VecDeque::new();
-    let land = |(buffer, chunk, point): &(Scratch, Piece, Point)| {
-        let packed = buffer.place(chunk.shape.bytes()).extent;
-        (point.sync()).map(|()| host::copy(chunk.to(to), packed, chunk.shape.unpacking()))
-    };
-    let result = shape.pieces(size).try_for_each(|chunk| {
-        if on_the_way.len() == DEPTH {
-            land(&on_the_way[0])?;
-            on_the_way.pop_front();
+    /// Returns once `to` has been written.
+    pub(super) fn download(
+        &'static self,
+        queue: &'static Queue,
+        to: HostBytes<'_>,
+        from: &Buffer,
+        shape: &Shape,
+    ) -> Result<()> {
+        let size = chunk_size(shape.bytes());
+        let mut on_the_way = ArrayVec::<_, DEPTH>::new();
+        let land = |(buffer, chunk, point): (Buffer, Piece, Point)| {
+            queue.sync_to(point, Some(COPY))?;
+            self.copy_on_host(chunk.to(to), buffer.on_host(), &chunk.shape.unpacking());
+            Ok(())
+        };
+        for chunk in shape.pieces(size) {
+            if on_the_way.is_full() {
+                land(on_the_way.remove(0))?;
+            }
+            let buffer = self
+                .staging_for(queue, size)?
+                .narrow(0, chunk.shape.bytes());
+            let copy = Command::copy(buffer.clone(), chunk.from(from), &chunk.shape.packing());
+            queue.submit(copy.into(), &[])?;
+            on_the_way.push((buffer, chunk, queue.mark()));
         }
-        let buffer = Scratch::new(queue.device(), size)?;
-        let op = Op::copy(
-            buffer.place(chunk.shape.bytes()),
-            chunk.from(from),
-            &chunk.shape.packing(),
-        );
-        let submitted = queue.submit(op, &[], None);
-        on_the_way.push_back((buffer, chunk, queue.clone().mark()));
-        submitted
-    });
-    result
-        .and_then(|()| on_the_way.iter().try_for_each(land))
-        .inspect_err(|_| {
-            on_the_way
-                .into_iter()
-                .for_each(|(buffer, ..)| queue.keep(buffer));
-        })
+        on_the_way.into_iter().try_for_each(land)
+    }
+
+    fn staging_for(&self, queue: &'static Queue, size: usize) -> Result<Buffer> {
+        let user = Some((&queue.timeline, &queue.staged));
+        self.memory.staging(queue.device(), user, size)
+    }
 }

@@ -8,7 +8,7 @@ use std::{env, panic, schedule};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use crate::mock;
-use crate::runtime;
+use crate::runtime::RUNTIME;
 use crate::scenarios::Scenario;
 
 const SCHEDULES_PER_ROUND: u64 = 100;
@@ -50,9 +50,9 @@ fn explore(scenario: fn()) -> Result<(), Failed> {
 }
 
 fn from_start_to_stop(scenario: fn()) {
-    runtime::start().unwrap();
+    RUNTIME.start().unwrap();
     scenario();
-    runtime::stop().unwrap();
+    RUNTIME.stop().unwrap();
     schedule::settle();
     mock::assert_all_released();
 }

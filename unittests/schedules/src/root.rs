@@ -18,18 +18,21 @@ macro_rules! from_the_library {
 
 from_the_library! {
     mod backend;
+    #[path = "../../../src/backoff.rs"] mod backoff;
     #[path = "../../../src/doorbell.rs"] mod doorbell;
     #[path = "../../../src/error.rs"] mod error;
     #[path = "../../../src/exit.rs"] mod exit;
     #[path = "../../../src/extent.rs"] mod extent;
-    #[path = "../../../src/os.rs"] mod os;
+    #[path = "../../../src/host_bytes.rs"] mod host_bytes;
+    #[path = "../../../src/lock.rs"] mod lock;
+    #[path = "../../../src/os/mod.rs"] mod os;
     #[path = "../../../src/panics.rs"] mod panics;
     #[path = "../../../src/runtime/mod.rs"] mod runtime;
     #[path = "../../../src/settings.rs"] mod settings;
     #[path = "../../../src/shape/mod.rs"] mod shape;
-    #[path = "../../../src/spin.rs"] mod spin;
     #[path = "../../../src/profiler/mod.rs"] mod profiler;
     #[path = "../../../src/types.rs"] mod types;
+    #[path = "../../../src/workers.rs"] mod workers;
 }
 
 mod explore;
@@ -37,6 +40,22 @@ mod mock;
 mod scenarios;
 
 use mock::rpc;
+
+/// A thread that waits for one of these is blocked in the scheduler's sight.
+mod raw_lock {
+    pub use parking_lot::RawLock;
+}
+
+/// Its callers look again after any wait, so a sleep will do.
+mod futex {
+    use std::sync::atomic::AtomicU32;
+
+    pub fn wait(_: &AtomicU32, _expected: u32, timeout: std::time::Duration) {
+        std::thread::sleep(timeout);
+    }
+
+    pub fn wake_all(_: &AtomicU32) {}
+}
 
 fn main() {
     explore::all(scenarios::all())

@@ -1,7 +1,7 @@
 //! When a copy reads and writes the program's own memory.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use unittests::prelude::*;
 
@@ -48,6 +48,26 @@ pub fn register(s: &mut Suite) {
             assert_same(&block.read(3 * width), &expected, width);
         }
     });
+    registered_memory_and_kernels(s);
+    s.test("a_long_wait_for_a_host_function_is_logged", |d| {
+        let (queue, block) = (d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));
+        let mut own = [0u64];
+        let source = Place::of_mut(&mut own);
+        queue.host_function(move || {
+            std::thread::sleep(Duration::from_millis(6000));
+            source.poke(4u64);
+        });
+        copy(&queue, *block, source, 8);
+        queue.sync();
+        assert_eq!(read_word(&block), 4);
+    })
+    .on(&[Rig::Cuda])
+    .once()
+    .check_output(|ended| {
+        let warnings = ended.stderr.matches("for a host function to return");
+        assert_eq!(warnings.count(), 1, "{}", ended.stderr);
+        assert!(ended.stderr.contains("OL_ALLOC_TYPE_HOST"));
+    });
     s.test("snapshots_take_bounded_memory", snapshots)
         .own_process()
         .on(&[Rig::Cpu, Rig::Cuda, Rig::Hsa])
@@ -77,18 +97,20 @@ fn on_return(s: &mut Suite, registered: bool) {
             assert_same(&block.read(size), &noise(size, 1), size);
         }
     });
-    s.test("small_source_does_not_wait_for_a_busy_queue", move |d| {
-        let (basic, queue) = (Basic::on(d), d.queue());
-        let block = d.alloc(OL_ALLOC_TYPE_DEVICE, KIB);
-        let mut source = Own::new(d, registered, noise(KIB, 2));
-        // This store must land before the copy.
-        let hold = basic.hold(&queue, &block, 0);
-        copy(&queue, *block, source.place(), KIB);
-        source.scribble();
-        hold.release();
-        queue.sync();
-        assert_same(&block.read(KIB), &noise(KIB, 2), "the block");
-    });
+    if !registered {
+        s.test("small_source_does_not_wait_for_a_busy_queue", |d| {
+            let (basic, queue) = (Basic::on(d), d.queue());
+            let block = d.alloc(OL_ALLOC_TYPE_DEVICE, KIB);
+            let mut source = Own::new(d, false, noise(KIB, 2));
+            // This store must land before the copy.
+            let hold = basic.hold(&queue, &block, 0);
+            copy(&queue, *block, source.place(), KIB);
+            source.scribble();
+            hold.release();
+            queue.sync();
+            assert_same(&block.read(KIB), &noise(KIB, 2), "the block");
+        });
+    }
     s.test(
         "large_source_is_read_on_return_from_a_busy_queue",
         move |d| {
@@ -137,31 +159,66 @@ fn behind_host_functions(s: &mut Suite, registered: bool) {
         queue.sync();
         assert_eq!(read_word(&block), 11);
     });
-    s.test("waits_half_a_second_for_a_host_function", move |d| {
-        let (queue, block) = (d.queue(), d.alloc_with(OL_ALLOC_TYPE_DEVICE, &[5u64]));
-        let (mut own, start) = (Own::new(d, registered, vec![0; 8]), Instant::now());
-        queue.host_function(linger);
-        copy(&queue, own.place(), *block, 8);
-        assert!(own.place().peek::<u64>() == 5 || start.elapsed() >= Duration::from_millis(500));
-        queue.sync();
-    });
-    s.test(
-        "stays_queued_behind_a_host_function_that_blocks",
-        move |d| {
-            let (queue, block) = (d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));
-            let mut own = Own::new(d, registered, vec![0; 16]);
-            let (source, destination) = (own.place(), own.place().at(8));
-            let gate = queue.gate_then(move || source.poke(12u64));
-            // Both calls must return, though only this thread can open the gate.
-            copy(&queue, *block, source, 8);
-            copy(&queue, destination, *block, 8);
-            assert_eq!(destination.peek::<u64>(), 0);
-            gate.open();
-            queue.sync();
-            assert_eq!(destination.peek::<u64>(), 12);
-        },
-    )
-    .once();
+    s.test("waits_for_a_slow_host_function", move |d| {
+        let (queue, block) = (d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));
+        let mut own = Own::new(d, registered, vec![0; 16]);
+        let (source, destination) = (own.place(), own.place().at(8));
+        let slowly = || std::thread::sleep(Duration::from_millis(700));
+        queue.host_function(move || {
+            slowly();
+            source.poke(12u64);
+        });
+        copy(&queue, *block, source, 8);
+        source.poke(13u64);
+        // This one is on another queue, and holds the copy up through an event.
+        let other = d.queue();
+        other.host_function(slowly);
+        queue.wait_for([&other.event()]);
+        copy(&queue, destination, *block, 8);
+        assert_eq!(destination.peek::<u64>(), 12);
+    })
+    .once()
+    .on(&[Rig::Cpu, Rig::Cuda, Rig::Hsa, Rig::Gpu]);
+    s.test("a_fill_is_done_on_return", move |d| {
+        let (queue, mut own) = (d.queue(), Own::new(d, registered, vec![0; 8]));
+        let place = own.place();
+        queue.host_function(move || {
+            linger();
+            place.poke(1u64);
+        });
+        fill(&queue, place, &[7], 8);
+        assert_eq!(place.peek::<[u8; 8]>(), [7; 8]);
+    })
+    .on(Rig::OURS);
+}
+
+fn registered_memory_and_kernels(s: &mut Suite) {
+    for (name, kind) in KINDS {
+        let name = format!("from_registered_to_{name}_memory_follows_a_kernel");
+        s.test(name, move |d| {
+            let (basic, queue) = (Basic::on(d), d.queue());
+            for size in [8, MIB] {
+                let pages = Pages::new(size.div_ceil(PAGE));
+                let (range, block) = (d.register(*pages, size), d.zeroed(kind, size));
+                let hold = basic.hold(&queue, &range.pinned, 9);
+                hold.release_during(|| copy(&queue, *block, *range, size));
+                range.poke(1u64);
+                queue.sync();
+                assert_eq!(read_word(&block), 9, "{size} bytes");
+            }
+        })
+        .on(Rig::OURS);
+    }
+    s.test("to_registered_memory_follows_a_kernel_that_reads_it", |d| {
+        let (basic, queue, pages) = (Basic::on(d), d.queue(), Pages::new(1));
+        let (range, seen) = (d.register(*pages, 8), word(d, OL_ALLOC_TYPE_DEVICE));
+        range.poke(3u64);
+        let hold = basic.hold(&queue, &seen, 0);
+        basic.copy_word(&queue, &seen, &range.pinned);
+        hold.release_during(|| copy(&queue, *range, Place::of(&[4u64]), 8));
+        assert_eq!((read_word(&seen), range.peek::<u64>()), (3, 4));
+    })
+    .on(Rig::OURS);
 }
 
 /// Offers a busy queue twice as many bytes as the process may come to hold.

@@ -1,6 +1,7 @@
 //! The promises that hold across functions.
 
 mod bounds;
+mod cache;
 mod copies;
 mod errors;
 mod faults;
@@ -22,6 +23,7 @@ pub fn register(s: &mut unittests::Suite) {
     bounds::register(s);
     registration::register(s);
     lifetimes::register(s);
+    cache::register(s);
     threads::register(s);
     faults::register(s);
     start::register(s);

@@ -1,6 +1,9 @@
 //! Work runs in order, by itself, and waits for nothing but what it depends on.
 
 use std::mem::MaybeUninit;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
 use unittests::prelude::*;
 
@@ -10,6 +13,20 @@ pub fn register(s: &mut Suite) {
     s.group("order");
     s.test("every_kind_of_work_sees_the_one_before", every_kind_of_work);
     unattended(s);
+    s.unstarted("the_last_shutdown_runs_all_queued_work", || {
+        let d = start();
+        let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
+        let (report, states) = std::sync::mpsc::channel();
+        queue.host_function(|| std::thread::sleep(std::time::Duration::from_millis(700)));
+        (1..=100).for_each(|value| basic.mix(&queue, &state, value));
+        let state = state.leak();
+        queue.host_function(move || report.send(state.peek::<u64>()).unwrap());
+        std::mem::forget((basic, queue));
+        ok!(olShutDown());
+        assert_eq!(states.try_recv(), Ok(mixed(1..=100)));
+    })
+    .on(Rig::OURS)
+    .once();
     events(s);
     host_functions(s);
 }
@@ -128,6 +145,20 @@ fn stack_size(get: impl FnOnce(*mut libc::pthread_attr_t) -> i32) -> usize {
     size
 }
 
+/// Whether this thread has the signal blocked, after blocking it if asked to.
+fn is_blocked(signal: i32, block_first: bool) -> bool {
+    // SAFETY: the set is valid when zeroed, and each call gets a pointer to it or none.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        if block_first {
+            libc::sigaddset(&mut set, signal);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &set, null_mut());
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, std::ptr::null(), &mut set);
+        libc::sigismember(&set, signal) == 1
+    }
+}
+
 fn host_functions(s: &mut Suite) {
     // More than there are cores, or hardware queues for streams to share.
     s.test("forty_blocked_host_functions_stall_no_other_queue", |d| {
@@ -147,6 +178,44 @@ fn host_functions(s: &mut Suite) {
         waiter.sync();
         assert_eq!(read_word(&out), 1);
     });
+    s.test("pending_host_functions_take_no_thread", |d| {
+        let threads = || std::fs::read_dir("/proc/self/task").unwrap().count();
+        let (basic, out, first) = (Basic::on(d), word(d, OL_ALLOC_TYPE_HOST), d.queue());
+        let queues = Vec::from_iter((0..300).map(|_| d.queue()));
+        let (hold, event) = (basic.hold(&first, &out, 1), first.event());
+        // The stand-ins start a thread for each stream.
+        queues.iter().for_each(|queue| queue.wait_for([&event]));
+        let (before, ran) = (threads(), Arc::new(AtomicUsize::new(0)));
+        for (queue, ran) in queues.iter().zip(std::iter::repeat(ran.clone())) {
+            queue.host_function(move || _ = ran.fetch_add(1, SeqCst));
+        }
+        linger();
+        let (during, early) = (threads(), ran.load(SeqCst));
+        hold.release();
+        queues.iter().for_each(Queue::sync);
+        assert_eq!((early, ran.load(SeqCst)), (0, 300));
+        assert!(during < before + 40, "{before} threads became {during}");
+    })
+    .own_process()
+    .on(Rig::OURS)
+    .once();
+    s.test("a_host_function_has_its_submitters_signal_mask", |d| {
+        let queue = d.queue();
+        for blocks in [false, true, false] {
+            let (report, masks) = std::sync::mpsc::channel();
+            on_threads(1, |_| {
+                let own = is_blocked(libc::SIGUSR2, blocks);
+                let report = report.clone();
+                queue.host_function(move || {
+                    let seen = [libc::SIGUSR2, libc::SIGTERM].map(|it| is_blocked(it, false));
+                    report.send((own, seen)).unwrap();
+                });
+            });
+            assert_eq!(masks.recv().unwrap(), (blocks, [blocks, false]));
+        }
+    })
+    .on(Rig::OURS)
+    .once();
     s.test("a_sync_does_not_run_into_a_later_host_function", |d| {
         let queue = d.queue();
         for _ in 0..50 {

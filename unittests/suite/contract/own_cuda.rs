@@ -18,6 +18,7 @@ fn test(s: &mut Suite, name: &str, body: fn(Device)) {
         d.require(OL_PLATFORM_BACKEND_CUDA);
         body(d);
     })
+    .env("OFFLOAD_BATCH", "auto")
     .on(CUDA_RIGS);
 }
 
@@ -47,17 +48,12 @@ pub fn register(s: &mut Suite) {
             });
         },
     );
-    test(s, "the_drivers_sync_covers_every_launch", |d| {
-        let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
-        let hold = basic.hold(&queue, &state, 1);
-        (2..=500).for_each(|value| basic.mix(&queue, &state, value));
-        hold.release();
-        cuda!(cuCtxSynchronize());
-        assert_eq!(state.peek::<u64>(), mixed(1..=500));
-        if rig() != Rig::Gpu {
-            assert_eq!(driver::CUDA.calls("cuGraph*"), 0);
-        }
-    });
+    test(
+        s,
+        "the_drivers_sync_covers_every_launch",
+        sync_in_the_driver,
+    );
+    late_use(s);
     test(s, "the_programs_own_device_memory", |d| {
         let (basic, queue, mut address) = (Basic::on(d), d.queue(), 0usize);
         cuda!(cuCtxSetCurrent(cuda_primary_context(cuda_ordinal(d))));
@@ -101,6 +97,49 @@ pub fn register(s: &mut Suite) {
             cuda!(cuMemHostUnregister(pages.address));
         },
     );
+}
+
+fn sync_in_the_driver(d: Device) {
+    let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
+    let hold = basic.hold(&queue, &state, 1);
+    (2..=500).for_each(|value| basic.mix(&queue, &state, value));
+    hold.release();
+    cuda!(cuCtxSynchronize());
+    assert_eq!(state.peek::<u64>(), mixed(1..=500));
+    if rig() != Rig::Gpu {
+        assert_eq!(driver::CUDA.calls("cuGraph*"), 0);
+    }
+}
+
+/// The suite opens the driver with `dlopen` at its first call, as a static CUDA runtime does.
+fn late_use(s: &mut Suite) {
+    s.unstarted("a_late_sync_in_the_driver_covers_every_launch", || {
+        let d = start();
+        d.require(OL_PLATFORM_BACKEND_CUDA);
+        sync_in_the_driver(d);
+    })
+    .env("OFFLOAD_BATCH", "auto")
+    .on(CUDA_RIGS);
+    s.test("the_log_says_why_nothing_is_batched", |d| drop(d.queue()))
+        .env("OFFLOAD_BATCH", "auto")
+        .env("OFFLOAD_LOG", "info")
+        .on(&[Rig::Cuda])
+        .once()
+        .check_output(|ended| assert!(ended.stderr.contains("OFFLOAD_BATCH=on")));
+    s.test("a_block_above_8_kib_starts_a_driver_allocation", |d| {
+        let sizes = [8 * KIB + 1, 100 * KIB, 256 * KIB].repeat(3);
+        for block in Vec::from_iter(sizes.iter().map(|&it| d.alloc(OL_ALLOC_TYPE_DEVICE, it))) {
+            const RANGE_START: i32 = 11;
+            let mut start = 0usize;
+            cuda!(cuPointerGetAttribute(
+                &raw mut start,
+                RANGE_START,
+                block.address
+            ));
+            assert_eq!(start, block.address);
+        }
+    })
+    .on(&[Rig::Cuda]);
 }
 
 fn detection(s: &mut Suite) {

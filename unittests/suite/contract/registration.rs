@@ -100,6 +100,27 @@ pub fn register(s: &mut Suite) {
             assert_usable(&basic, &d.register(*pages, 2 * PAGE), 2 * PAGE);
         }
     });
+    s.test("registering_again_waits_for_no_kernel", |d| {
+        let (basic, busy, out) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
+        let (pages, queue) = (Pages::new(4), d.queue());
+        let block = d.zeroed(OL_ALLOC_TYPE_DEVICE, 4 * PAGE);
+        let hold = basic.hold(&busy, &out, 1);
+        for round in 0..20 {
+            let range = d.register(*pages, 4 * PAGE);
+            pages.write(&noise(4 * PAGE, round));
+            copy(&queue, *block, *range, 4 * PAGE);
+            queue.sync();
+            assert_same(&block.read(4 * PAGE), &noise(4 * PAGE, round), round);
+        }
+        // On CUDA the first pin is still there, so this launch waits for a new one.
+        let range = d.register(*pages, 4 * PAGE);
+        basic.store(&queue, &range.pinned, 2);
+        hold.release();
+        queue.sync();
+        busy.sync();
+        assert_eq!(pages.peek::<u64>(), 2);
+    })
+    .on(&[Rig::Cuda, Rig::Hsa, Rig::Gpu]);
     s.test("pinning_is_real_and_undone", |d| {
         let (stand_in, pages, _open) = (Driver::stand_in_of(d), Pages::new(8), d.queue());
         let before = stand_in.live_bytes("*");

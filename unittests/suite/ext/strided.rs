@@ -235,9 +235,11 @@ fn order(s: &mut Suite) {
     s.test("sees_what_a_host_function_wrote", |d| {
         let (queue, pages, block) = (d.queue(), Pages::new(1), d.zeroed(OL_ALLOC_TYPE_DEVICE, 32));
         let source = *pages;
-        let gate = queue.gate_then(move || source.poke([1u64, 2, 3, 4]));
+        queue.host_function(move || {
+            linger();
+            source.poke([1u64, 2, 3, 4]);
+        });
         try_strided(Some(&queue), block.at(8), source.at(8), SECOND_WORDS).unwrap();
-        gate.open();
         queue.sync();
         assert_eq!(block.read::<u64>(4), [0, 2, 0, 4]);
     })

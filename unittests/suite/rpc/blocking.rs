@@ -2,8 +2,10 @@
 
 use std::io::{Read, Write, pipe};
 use std::os::fd::AsRawFd;
-use std::sync::{LazyLock, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{LazyLock, OnceLock};
+use std::time::Duration;
 
 use unittests::prelude::*;
 
@@ -22,7 +24,7 @@ pub fn register(s: &mut Suite) {
         ("write_to_a_full_pipe", full_pipe),
         ("system", system),
         ("host_call", host_call),
-        ("short_host_calls_never_overlap", short_host_calls),
+        ("host_calls_never_overlap", host_calls_in_turn),
         ("stopped_clients", stopped_clients),
     ];
     for (image, _) in super::IMAGES {
@@ -143,35 +145,37 @@ fn call_host(c: &Client, port: usize, function: HostFunction) -> Call<'_> {
     call
 }
 
-/// The first host call waits for the second.
+/// The first host call waits inside the library for the second.
 fn host_call(c: &Client) {
     static LATCH: LazyLock<Latch> = LazyLock::new(Latch::default);
+    static QUEUE: OnceLock<Queue> = OnceLock::new();
     extern "C" fn wait(_: *mut c_void) -> u64 {
-        LATCH.wait();
+        QUEUE.wait().sync();
         1
     }
     extern "C" fn raise(_: *mut c_void) -> u64 {
         LATCH.raise();
         2
     }
+    let queue = QUEUE.get_or_init(|| devices()[0].queue());
+    queue.host_function(|| LATCH.wait());
     let mut first = call_host(c, 0, wait);
     c.check_served(FREE_PORT);
     assert_eq!(call_host(c, 1, raise).results(), [2]);
     assert_eq!(first.results(), [1]);
 }
 
-/// Each lasts long enough for another thread to take over the ports. On a machine so busy that one
-/// lasts as long as a blocked one, an overlap is right.
-fn short_host_calls(c: &Client) {
-    static RUNNING_SINCE: Mutex<Option<Instant>> = Mutex::new(None);
+/// Each lasts long enough for another thread to take over the ports.
+fn host_calls_in_turn(c: &Client) {
+    static IS_RUNNING: AtomicBool = AtomicBool::new(false);
     extern "C" fn overlaps(_: *mut c_void) -> u64 {
-        let other = RUNNING_SINCE.lock().unwrap().replace(Instant::now());
-        let overlaps = other.is_some_and(|since| since.elapsed() < Duration::from_millis(30));
-        std::thread::sleep(Duration::from_millis(30));
-        *RUNNING_SINCE.lock().unwrap() = None;
+        let overlaps = IS_RUNNING.swap(true, SeqCst);
+        std::thread::sleep(Duration::from_millis(300));
+        IS_RUNNING.store(false, SeqCst);
         overlaps.into()
     }
-    let calls: Vec<_> = (0..4).map(|port| call_host(c, port, overlaps)).collect();
+    let calls: Vec<_> = (0..3).map(|port| call_host(c, port, overlaps)).collect();
+    c.check_served(FREE_PORT);
     for mut call in calls {
         assert_eq!(call.results(), [0]);
     }

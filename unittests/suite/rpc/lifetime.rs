@@ -10,6 +10,22 @@ use super::library::check_host_calls;
 use super::{DeviceTest, add_letters, address, own_text, sum};
 
 pub fn register(s: &mut Suite) {
+    s.group("cache");
+    s.test("a_kernels_malloc_has_what_was_just_freed", |d| {
+        const TENTH: usize = 50 << 20;
+        let _loaded = d.program("rpc");
+        drop(Vec::from_iter(
+            (0..9).map(|_| d.alloc(OL_ALLOC_TYPE_DEVICE, TENTH)),
+        ));
+        let client = super::client::Client::new(d, "rpc");
+        let mut call = client.open_alone(0, super::client::op::MALLOC);
+        assert_ne!(call.send(|_| [9 * TENTH as u64]).results(), [0]);
+    })
+    .env("STAND_IN_CUDA_MEMORY", (500 << 20).to_string())
+    .env("STAND_IN_HSA_MEMORY", (500 << 20).to_string())
+    .env("OFFLOAD_RPC_PORTS", "1")
+    .on(&[Rig::Cuda, Rig::Hsa])
+    .once();
     s.group("rpc::lifetime");
     s.test("constructors_and_destructors_print", |d| {
         d.launch(

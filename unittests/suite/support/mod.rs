@@ -1,6 +1,7 @@
 //! Fixtures that several files of tests share.
 
 mod area;
+mod busy;
 mod cuda;
 mod trace;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 use unittests::prelude::*;
 
 pub use area::*;
+pub use busy::*;
 pub use cuda::*;
 pub use trace::*;
 

@@ -41,6 +41,10 @@ pub fn register(s: &mut Suite) {
     .tallied();
     for (name, test) in [
         ("add_to_their_own_queue", add_to_own_queue as fn(Device)),
+        (
+            "cannot_copy_pageable_memory_on_their_own_queue",
+            copy_on_own_queue,
+        ),
         ("destroy_their_own_queue", destroy_own_queue),
         ("wait_for_what_came_before_them", wait_for_earlier_work),
         ("cannot_wait_for_what_is_behind_them", wait_for_later_work),
@@ -77,14 +81,31 @@ pub fn register(s: &mut Suite) {
 
 fn add_to_own_queue(d: Device) {
     let (basic, state) = (Arc::new(Basic::on(d)), word(d, OL_ALLOC_TYPE_DEVICE));
-    let (queue, mut copied) = (Arc::new(d.queue()), [0u64]);
-    let (kernels, from, to) = (basic.clone(), *state, Place::of_mut(&mut copied));
+    let (queue, copied) = (Arc::new(d.queue()), word(d, OL_ALLOC_TYPE_HOST));
+    let (kernels, from, to) = (basic.clone(), *state, *copied);
     inside(&queue, move |queue| {
         (0..100).for_each(|value| kernels.mix(queue, &from, value));
         copy(queue, to, from, 8);
     })();
     queue.sync();
     assert_eq!(to.peek::<u64>(), mixed(0..100));
+}
+
+/// Such a copy is done on return, and its turn comes after the caller's.
+fn copy_on_own_queue(d: Device) {
+    let (queue, block) = (Arc::new(d.queue()), word(d, OL_ALLOC_TYPE_DEVICE));
+    let (pages, on_device) = (Pages::new(2), *block);
+    let _range = d.register(pages.at(PAGE), 8);
+    for own in [*pages, pages.at(PAGE)] {
+        own.poke(5u64);
+        inside(&queue, move |queue| {
+            assert_deadlock_refused(try_copy(queue, own, on_device, 8));
+            assert_deadlock_refused(try_copy(queue, on_device, own, 8));
+            assert_deadlock_refused(try_fill(queue, own, &[1], 8));
+        })();
+        queue.sync();
+        assert_eq!((own.peek::<u64>(), read_word(&block)), (5, 0));
+    }
 }
 
 fn destroy_own_queue(d: Device) {

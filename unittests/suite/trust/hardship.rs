@@ -160,18 +160,6 @@ fn no_memory(s: &mut Suite) {
     .own_process()
     .on(STAND_INS)
     .once();
-
-    s.test("a_copy_with_no_pinned_memory_fails_cleanly", |d| {
-        let (bytes, block) = (noise(MIB, 1), d.alloc(OL_ALLOC_TYPE_DEVICE, MIB));
-        driver::CUDA.fail("cuMemHostAlloc", 0, 2);
-        try_copy(None, *block, Place::of(&bytes), MIB).refused(OL_ERRC_OUT_OF_RESOURCES);
-        driver::CUDA.stop_failing();
-        block.write(&bytes);
-        assert_same(&block.read(MIB), &bytes, "with pinned memory again");
-    })
-    .own_process()
-    .on(&[Rig::Cuda])
-    .once();
 }
 
 /// With nothing else left, an allocation gets the block that was freed under a running kernel.

@@ -8,7 +8,7 @@ mod stream;
 
 use std::sync::Arc;
 
-use crate::backend::{self, Backend, Behaviour, DeviceInfo, Figure, HOST};
+use crate::backend::{self, Backend, Behaviour, DeviceInfo, DriverAccess, Figure, HOST};
 use crate::error::Result;
 use crate::types::{DeviceType, PlatformBackend};
 pub use driver::assert_all_released;
@@ -59,7 +59,7 @@ impl Kind {
             behaviour: Behaviour {
                 releases_wait_for_kernels: self == Self::LikeCuda,
                 batches: self == Self::LikeCuda,
-                lends_streams: self == Self::LikeCuda,
+                lends_streams: self != Self::Plain,
                 ..Behaviour::default()
             },
             ..*(HOST.discover)()?[0].info()
@@ -83,7 +83,10 @@ impl backend::Device for Device {
         Ok(Arc::new(objects::Context(self.0)))
     }
 
-    fn shared_with_program(&self) -> bool {
-        self.0 == Kind::Shared
+    fn application_access(&self) -> DriverAccess {
+        match self.0 {
+            Kind::Shared => DriverAccess::Loaded,
+            _ => DriverAccess::None,
+        }
     }
 }

@@ -63,8 +63,7 @@ pub fn for_good(size: usize) -> Extent {
         .leak()
         .as_mut_ptr()
         .expose_provenance();
-    // SAFETY: the range lies in the leaked bytes, to which no reference is left.
-    unsafe { Extent::new(start.next_multiple_of(ALIGNMENT), size) }
+    Extent::new(start.next_multiple_of(ALIGNMENT), size)
 }
 
 struct Memory(Kind, Extent);

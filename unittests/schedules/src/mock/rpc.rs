@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::backend::owned::Buffer;
 use crate::doorbell::Doorbell;
 use crate::error::Result;
-use crate::extent::Extent;
 
 #[expect(dead_code, reason = "the runtime provides these for calls")]
 pub trait Device: Send + Sync {
-    fn buffer(&self) -> Extent;
     fn allocate(&self, size: usize) -> Result<usize>;
     fn free(&self, address: usize) -> Result<()>;
     fn in_flight(&self) -> bool;
@@ -32,13 +31,20 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(_: Layout, device: Box<dyn Device>, _: Option<Arc<dyn Doorbell>>) -> Result<Self> {
+    pub fn new(
+        _: Layout,
+        _: Buffer,
+        device: Box<dyn Device>,
+        _: Option<Arc<dyn Doorbell>>,
+    ) -> Result<Self> {
         Ok(Self { _device: device })
     }
 
     pub fn client(&self) -> Vec<u8> {
         vec![0]
     }
+
+    pub fn close(&self) {}
 
     pub fn expect_calls(&self) {}
 
@@ -49,6 +55,10 @@ impl Connection {
 
 pub fn in_call() -> bool {
     false
+}
+
+pub fn while_waiting<T>(wait: impl FnOnce() -> T) -> T {
+    wait()
 }
 
 pub fn drain() {}

@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::objects::Kernel;
 use crate::backend::{self, Expect, Launch, Place};
 use crate::error::Result;
+use crate::host_bytes::HostBytes;
 use crate::os;
 use crate::profiler::Stamp;
 
@@ -43,7 +44,7 @@ impl Body {
     }
 }
 
-type Shared = Arc<(Mutex<Line>, Condvar)>;
+type Shared = Arc<(Mutex<Fifo>, Condvar)>;
 
 /// The streams whose handle, an index, the program has asked for.
 static LENT: Mutex<Vec<Shared>> = Mutex::new(Vec::new());
@@ -57,7 +58,7 @@ pub fn add_to_stream(native: usize, work: impl FnOnce() + Send + 'static) {
 pub struct Stream(Shared);
 
 #[derive(Default)]
-struct Line {
+struct Fifo {
     waiting: VecDeque<Work>,
     running: bool,
     /// Without the fences, which seem reached a moment before the stream is idle.
@@ -70,15 +71,15 @@ impl Stream {
         let stream = Self(Arc::default());
         let shared = stream.0.clone();
         os::spawn("stream", move || {
-            let mut line = shared.0.lock();
+            let mut fifo = shared.0.lock();
             loop {
-                (shared.1).wait_while(&mut line, |line| line.waiting.is_empty() && !line.closed);
-                let Some(work) = line.waiting.pop_front() else {
+                (shared.1).wait_while(&mut fifo, |fifo| fifo.waiting.is_empty() && !fifo.closed);
+                let Some(work) = fifo.waiting.pop_front() else {
                     break;
                 };
-                line.running = true;
-                MutexGuard::unlocked(&mut line, work);
-                line.running = false;
+                fifo.running = true;
+                MutexGuard::unlocked(&mut fifo, work);
+                fifo.running = false;
             }
         })?;
         Ok(stream)
@@ -100,7 +101,7 @@ fn push_counted(shared: &Shared, work: impl FnOnce() + Send + 'static) {
 }
 
 impl backend::Stream for Stream {
-    fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         let kernel: &dyn Any = launch.kernel;
         let kernel = kernel.downcast_ref::<Kernel>().unwrap().clone();
         let body = Body::take(launch.arguments);
@@ -112,8 +113,10 @@ impl backend::Stream for Stream {
         Ok(())
     }
 
-    fn copy(&mut self, to: Place, from: Place) -> Result<()> {
-        push_counted(&self.0, move || to.extent.host_copy_from(from.extent));
+    unsafe fn copy(&mut self, to: Place, from: Place) -> Result<()> {
+        // SAFETY: a mock's memory is never freed.
+        let [to, from] = [to, from].map(|place| unsafe { HostBytes::new(place.extent) });
+        push_counted(&self.0, move || to.copy_from(from));
         Ok(())
     }
 
@@ -136,14 +139,17 @@ impl backend::Stream for Stream {
     }
 
     fn wait_for(&mut self, fence: &Arc<dyn backend::Fence>) -> Result<()> {
-        let signal = Fence::signal_of(fence);
+        let (signal, kept) = (Fence::signal_of(fence), fence.clone());
         signal.0.lock().streams += 1;
-        push_counted(&self.0, move || signal.wait().streams -= 1);
+        push_counted(&self.0, move || {
+            signal.wait().streams -= 1;
+            drop(kept);
+        });
         Ok(())
     }
 
     fn stamp(&mut self) -> Result<Box<dyn Stamp>> {
-        unreachable!("the timeline is off")
+        unreachable!("the timefifo is off")
     }
 
     fn native(&self) -> Result<usize> {
@@ -153,21 +159,21 @@ impl backend::Stream for Stream {
     }
 
     fn is_idle(&mut self) -> Result<bool> {
-        let line = self.0.0.lock();
-        Ok(line.waiting.is_empty() && !line.running)
+        let fifo = self.0.0.lock();
+        Ok(fifo.waiting.is_empty() && !fifo.running)
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        let mut line = self.0.0.lock();
-        assert_eq!(line.unfinished, 0, "a busy stream is dropped");
-        line.closed = true;
+        let mut fifo = self.0.0.lock();
+        assert_eq!(fifo.unfinished, 0, "a busy stream is dropped");
+        fifo.closed = true;
         self.0.1.notify_one();
     }
 }
 
-/// Streams hold the signal and not the fence, whose references the runtime counts.
+/// The stream that reaches it holds only the signal, since the runtime counts its references.
 #[derive(Default)]
 pub struct Fence(Arc<Signal>);
 

@@ -3,6 +3,7 @@
 use super::tools::{Count, Lane, Loaded, restless_clock, together};
 use crate::error::Result;
 use crate::mock::{Body, Kind};
+use crate::runtime::RUNTIME;
 use crate::types::Errc;
 
 super::scenarios![
@@ -30,12 +31,15 @@ fn a_queue_is_destroyed_while_in_use() {
     let (lane, count, destroyed) = (Lane::anywhere(), Count::new(), Count::new());
     let end = lane.some_steps(count, 0);
     let destroy = || {
-        if works(lane.queue.destroy(), Errc::InvalidQueue) {
+        if works(RUNTIME.queues.destroy(lane.queue), Errc::InvalidQueue) {
             destroyed.raise();
         }
         // It may get the old one's slot and stream.
         let heir = lane.loaded.lane();
-        assert!(lane.queue.get().is_err(), "a destroyed queue lives on");
+        assert!(
+            RUNTIME.queues.get(lane.queue).is_err(),
+            "a destroyed queue lives on"
+        );
         heir.kernel(|| ());
         heir.sync();
     };
@@ -49,28 +53,26 @@ fn a_queue_is_destroyed_while_in_use() {
 
 fn a_queue_is_destroyed_while_its_stream_is_asked_for() {
     let queue = Loaded::on(Kind::LikeCuda).lane().queue;
-    let ask = || {
-        _ = works(
-            queue.get().and_then(|queue| queue.native_stream()),
-            Errc::InvalidQueue,
-        )
-    };
-    together(&[&ask, &|| queue.destroy().unwrap()]);
+    let ask = || _ = works(RUNTIME.queues.native_stream(queue), Errc::InvalidQueue);
+    together(&[&ask, &|| RUNTIME.queues.destroy(queue).unwrap()]);
 }
 
 fn a_stale_event_never_names_a_new_one() {
     let (lane, destroyed) = (Lane::anywhere(), Count::new());
     let (other, old) = (lane.loaded.lane(), lane.event());
     let replace = || {
-        if works(old.destroy(), Errc::InvalidEvent) {
+        if works(RUNTIME.events.destroy(old), Errc::InvalidEvent) {
             destroyed.raise();
         }
         let new = other.event();
         assert_ne!(new.bits(), old.bits());
-        new.destroy().expect("two events had one handle");
+        RUNTIME
+            .events
+            .destroy(new)
+            .expect("two events had one handle");
     };
     let look = || {
-        for event in (0..3).filter_map(|_| old.get().ok()) {
+        for event in (0..3).filter_map(|_| RUNTIME.events.get(old).ok()) {
             assert_eq!(
                 event.queue().bits(),
                 lane.queue.bits(),
@@ -89,7 +91,7 @@ fn a_program_is_destroyed_while_in_use() {
     together(&[
         &|| launch_until_refused(lane, Errc::InvalidArgument),
         &|| launch_until_refused(other, Errc::InvalidArgument),
-        &|| lane.loaded.program.destroy().unwrap(),
+        &|| RUNTIME.programs.destroy(lane.loaded.program).unwrap(),
         &restless_clock,
     ]);
 }

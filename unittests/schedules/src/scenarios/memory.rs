@@ -1,4 +1,4 @@
-//! The ledger, the housekeeper, and the scratch memory behind copies.
+//! The tracker's log, the housekeeper, and the staging buffers behind copies.
 
 use std::collections::BTreeSet;
 use std::schedule::choose;
@@ -6,9 +6,12 @@ use std::schedule::choose;
 use parking_lot::Mutex;
 
 use super::tools::{Count, Lane, Loaded, any_kind, idle_until, restless_clock, together};
+use crate::backend::owned::Buffer;
+use crate::backend::{Home, Place};
 use crate::extent::Extent;
+use crate::host_bytes::HostBytes;
 use crate::mock::{RPC_IMAGE, for_good};
-use crate::runtime;
+use crate::runtime::{Operand, RUNTIME};
 use crate::shape::Shape;
 use crate::types::AllocType;
 
@@ -21,7 +24,10 @@ super::scenarios![
 ];
 
 fn allocate(lane: Lane) -> usize {
-    runtime::allocate(lane.loaded.device, AllocType::Device, 256).unwrap()
+    RUNTIME
+        .memory
+        .allocate(lane.loaded.device, AllocType::Device, 256)
+        .unwrap()
 }
 
 fn a_freed_block_outlasts_earlier_work() {
@@ -45,7 +51,7 @@ fn a_freed_block_outlasts_earlier_work() {
                 ended.wait_for(users_first);
                 IN_USE.lock().remove(&block);
             });
-            runtime::free(block).unwrap();
+            RUNTIME.memory.free(block).unwrap();
         }
         let block = allocate(lane);
         assert!(
@@ -57,18 +63,21 @@ fn a_freed_block_outlasts_earlier_work() {
     together(&[&|| user(first), &|| user(second), &restless_clock]);
 }
 
-/// Each free takes the queue off the ledger's list, while a submission is looking at that.
+/// Each free takes the queue off the log's list, while a submission is looking at that.
 fn another_threads_free_hides_no_submission() {
     let lane = Lane::anywhere();
     for _ in 0..4 {
-        let other = runtime::allocate(lane.loaded.device, AllocType::Host, 256).unwrap();
+        let other = RUNTIME
+            .memory
+            .allocate(lane.loaded.device, AllocType::Host, 256)
+            .unwrap();
         let (block, released) = (allocate(lane), Count::new());
         lane.kernel(|| ());
         lane.sync();
         together(&[&|| lane.kernel(|| released.wait_for(1)), &|| {
-            runtime::free(other).unwrap()
+            RUNTIME.memory.free(other).unwrap()
         }]);
-        runtime::free(block).unwrap();
+        RUNTIME.memory.free(block).unwrap();
         assert_ne!(allocate(lane), block, "a block is reused under its work");
         released.raise();
     }
@@ -76,18 +85,23 @@ fn another_threads_free_hides_no_submission() {
 
 fn staged_copies_carry_what_host_functions_wrote() {
     let lane = Lane::anywhere();
-    let (device, host) = (lane.loaded.device, runtime::listed_devices().pop().unwrap());
+    let device = lane.loaded.device;
     let user = |value: u8| {
-        let (source, result) = (for_good(1), for_good(1));
-        // SAFETY: the block is larger, and stays until the library stops.
-        let block = unsafe { Extent::new(allocate(lane), 1) };
-        let (queue, shape) = (lane.queue.get().unwrap(), Shape::linear(1));
-        lane.host(move || source.host_fill(&[value]));
-        runtime::copy(Some(&queue), block, device, source, host, &shape).unwrap();
-        runtime::copy(Some(&queue), result, host, block, device, &shape).unwrap();
-        lane.sync();
-        // SAFETY: the byte is never freed, and the copy to it is over.
-        assert_eq!(unsafe { result.as_ptr::<u8>().read() }, value);
+        // SAFETY: these bytes are never freed.
+        let [source, result] = [1; 2].map(|size| unsafe { HostBytes::new(for_good(size)) });
+        let (extent, home) = (Extent::new(allocate(lane), 1), Home::Device(0));
+        // SAFETY: the block stays until the library stops.
+        let block = unsafe { Buffer::of_application(Place { extent, home }, device.behaviour()) };
+        let block = || Operand::Device(device, block.clone());
+        let copy =
+            |to, from| (RUNTIME.transfers).copy(Some(lane.slot()), to, from, &Shape::linear(1));
+        lane.host(move || source.fill(&[value]));
+        copy(block(), Operand::Host(source)).unwrap();
+        source.fill(&[0]);
+        copy(Operand::Host(result), block()).unwrap();
+        let mut bytes = Vec::new();
+        result.append_to(&mut bytes);
+        assert_eq!(bytes, [value]);
     };
     together(&[&|| user(1), &|| user(2), &restless_clock]);
 }
@@ -98,9 +112,9 @@ fn time_alone_gives_everything_back() {
         let lane = Loaded::on(kind).lane();
         let block = allocate(lane);
         lane.step(|| ());
-        lane.queue.destroy().unwrap();
-        lane.loaded.program.destroy().unwrap();
-        runtime::free(block).unwrap();
+        RUNTIME.queues.destroy(lane.queue).unwrap();
+        RUNTIME.programs.destroy(lane.loaded.program).unwrap();
+        RUNTIME.memory.free(block).unwrap();
     };
     together(&[&user, &user, &restless_clock]);
     idle_until(|| {
@@ -120,9 +134,12 @@ fn what_fits_is_allocated_on_a_full_device() {
     let user = |lane: Lane| {
         // No block fits in the place of the one before.
         for size in [1 << 20, 4 << 20] {
-            let block = runtime::allocate(lane.loaded.device, AllocType::Device, size).unwrap();
+            let block = RUNTIME
+                .memory
+                .allocate(lane.loaded.device, AllocType::Device, size)
+                .unwrap();
             lane.step(|| ());
-            runtime::free(block).unwrap();
+            RUNTIME.memory.free(block).unwrap();
         }
     };
     together(&[&|| user(lanes[0]), &|| user(lanes[1])]);

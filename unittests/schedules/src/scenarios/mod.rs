@@ -1,10 +1,10 @@
 //! Small programs with a few threads each. The library runs when one begins, and is stopped after
 //! it. A scenario fails by an assertion, its own or a mock's, or by never ending.
 
-mod gate;
 mod handles;
 mod memory;
 mod queues;
+mod releases;
 mod tools;
 mod workers;
 
@@ -20,7 +20,7 @@ use scenarios;
 
 pub fn all() -> Vec<Scenario> {
     let all = [
-        gate::ALL,
+        releases::ALL,
         handles::ALL,
         memory::ALL,
         queues::ALL,

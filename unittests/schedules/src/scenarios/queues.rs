@@ -3,8 +3,9 @@
 
 use std::schedule::choose;
 
-use super::tools::{Count, Lane, Loaded, idle_until, together};
+use super::tools::{Count, Lane, Loaded, together};
 use crate::mock::{Body, Kind, add_to_stream};
+use crate::runtime::RUNTIME;
 use crate::types::Errc;
 
 super::scenarios![
@@ -55,7 +56,7 @@ fn an_event_never_waits_for_later_work() {
     together(&[
         &|| lane.step(|| passed.wait_for(2)),
         &|| {
-            event.get().unwrap().sync().unwrap();
+            RUNTIME.sync_event(event).unwrap();
             pass();
         },
         &|| {
@@ -108,7 +109,7 @@ fn queues_follow_each_other_in_turn() {
             end = lane.some_steps(count, end);
             let event = lane.event();
             next.follow(event);
-            event.destroy().unwrap();
+            RUNTIME.events.destroy(event).unwrap();
         }
         count.wait_for(end);
     };
@@ -156,13 +157,13 @@ fn the_programs_own_work_keeps_its_place() {
     let user = || {
         let count = Count::new();
         let turn = lane.some_steps(count, 0);
-        let native = lane.queue.get().unwrap().native_stream().unwrap();
+        let native = RUNTIME.queues.native_stream(lane.queue).unwrap();
         add_to_stream(native, count.turn(turn));
         lane.step(count.turn(turn + 1));
         add_to_stream(native, count.turn(turn + 2));
         match choose(3) {
             0 => lane.sync(),
-            1 => lane.event().get().unwrap().sync().unwrap(),
+            1 => RUNTIME.sync_event(lane.event()).unwrap(),
             _ => {
                 let follower = lane.neighbour();
                 follower.follow(lane.event());
@@ -193,7 +194,6 @@ fn host_functions_that_await_each_other_get_an_error() {
     assert!(refused.get() > 0, "each ended before the other");
 }
 
-/// The follower may stall only after the host function has looked, which then looks again later.
 fn a_host_function_that_awaits_its_follower_gets_an_error() {
     let (leader, stage) = (Lane::anywhere(), Count::new());
     let follower = leader.neighbour();
@@ -205,5 +205,5 @@ fn a_host_function_that_awaits_its_follower_gets_an_error() {
     follower.follow(leader.event());
     follower.step(stage.turn(2));
     stage.raise();
-    idle_until(|| stage.get() == 3);
+    stage.wait_for(3);
 }

@@ -8,8 +8,8 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::error::Result;
 use crate::mock::{Body, Kind, PLAIN_IMAGE};
-use crate::runtime::{self, Device, Event, Handle, Program, Queue, Symbol};
-use crate::types::{Dimensions, SymbolKind};
+use crate::runtime::{Device, Event, Handle, LaunchShape, Program, Queue, RUNTIME, Symbol};
+use crate::types::SymbolKind;
 
 /// Longer than any of the runtime's time-outs.
 pub const AGES: Duration = Duration::from_secs(60);
@@ -91,13 +91,10 @@ impl Loaded {
 
     pub fn image(kind: Kind, image: &[u8]) -> Self {
         let is_it = |device: &&Device| device.info().name == kind.device_name();
-        let device = runtime::listed_devices().into_iter().find(is_it).unwrap();
-        let program = Program::create(device, image).unwrap();
-        let kernel = program
-            .get()
-            .unwrap()
-            .symbol(SymbolKind::Kernel, "any")
-            .unwrap();
+        let device = RUNTIME.devices.listed().into_iter().find(is_it).unwrap();
+        let program = RUNTIME.programs.create(device, image).unwrap();
+        let found = RUNTIME.programs.get(program).unwrap();
+        let kernel = (RUNTIME.programs.look_up(&found, SymbolKind::Kernel, "any")).unwrap();
         Self {
             device,
             program,
@@ -106,7 +103,7 @@ impl Loaded {
     }
 
     pub fn lane(self) -> Lane {
-        let queue = Queue::create(self.device).unwrap();
+        let queue = RUNTIME.queues.create(self.device).unwrap();
         Lane {
             loaded: self,
             queue,
@@ -135,18 +132,18 @@ impl Lane {
         }
     }
 
+    pub fn slot(self) -> &'static Queue {
+        RUNTIME.queues.get(self.queue).unwrap()
+    }
+
     pub fn try_launch(self, body: Body) -> Result<()> {
-        let (Loaded { device, kernel, .. }, queue) = (self.loaded, self.queue.get()?);
-        let one = Dimensions { x: 1, y: 1, z: 1 };
-        runtime::launch(
-            Some(&queue),
-            device,
-            kernel.get()?,
-            &body.as_argument(),
-            one,
-            one,
-            0,
-        )
+        let (Loaded { device, kernel, .. }, queue) = (self.loaded, RUNTIME.queues.get(self.queue)?);
+        let shape = LaunchShape {
+            groups: [1; 3].into(),
+            group_size: [1; 3].into(),
+            dynamic_local: 0,
+        };
+        (RUNTIME.programs).launch(Some(queue), device, kernel, &body.as_argument(), shape)
     }
 
     pub fn kernel(self, work: impl FnOnce() + Send + 'static) {
@@ -154,11 +151,7 @@ impl Lane {
     }
 
     pub fn host(self, work: impl FnOnce() + Send + 'static) {
-        self.queue
-            .get()
-            .unwrap()
-            .launch_host_function(work)
-            .unwrap();
+        self.slot().launch_host_function(work).unwrap();
     }
 
     /// A kernel or a host function.
@@ -178,19 +171,15 @@ impl Lane {
     }
 
     pub fn event(self) -> Handle<Event> {
-        Event::create(self.queue).unwrap()
+        RUNTIME.events.create(self.slot(), self.queue).unwrap()
     }
 
     pub fn follow(self, event: Handle<Event>) {
-        self.queue
-            .get()
-            .unwrap()
-            .wait_for_events([event].into_iter())
-            .unwrap();
+        (RUNTIME.events.hold_back(self.slot(), [event].into_iter())).unwrap();
     }
 
     pub fn try_sync(self) -> Result<()> {
-        self.queue.get()?.sync()
+        RUNTIME.sync_queue(self.queue)
     }
 
     pub fn sync(self) {

@@ -2,15 +2,15 @@
 
 use std::schedule::settle;
 
-use super::tools::{Count, Lane, idle_until, restless_clock, together};
-use crate::runtime;
+use super::tools::{Count, Lane, restless_clock, together};
+use crate::runtime::RUNTIME;
 
 super::scenarios![
     other_queues_go_on_beside_blocked_host_functions,
     jobs_arrive_while_idle_workers_leave,
     a_stop_finishes_the_work_and_a_start_follows,
     users_start_and_stop_at_once,
-    a_stop_leaves_a_stuck_host_function_behind,
+    a_stop_outlasts_a_blocked_host_function,
 ];
 
 /// Host functions of which none ends before all have begun, so each needs a thread.
@@ -59,35 +59,34 @@ fn a_stop_finishes_the_work_and_a_start_follows() {
     follower.follow(lane.event());
     // Work may add more work while the stop waits.
     follower.host(move || lane.step(count.turn(end)));
-    runtime::stop().unwrap();
+    RUNTIME.stop().unwrap();
     assert_eq!(count.get(), end + 1, "a stop left work undone");
-    runtime::start().unwrap();
+    RUNTIME.start().unwrap();
     count.wait_for(Lane::anywhere().some_steps(count, end + 1));
 }
 
 fn users_start_and_stop_at_once() {
     let user = || {
-        runtime::start().unwrap();
+        RUNTIME.start().unwrap();
         let count = Count::new();
         count.wait_for(Lane::anywhere().some_steps(count, 0));
-        runtime::stop().unwrap();
+        RUNTIME.stop().unwrap();
     };
-    together(&[&user, &user, &|| runtime::stop().unwrap()]);
-    runtime::start().unwrap();
+    together(&[&user, &user, &|| RUNTIME.stop().unwrap()]);
+    RUNTIME.start().unwrap();
 }
 
-fn a_stop_leaves_a_stuck_host_function_behind() {
-    let (stage, count) = (Count::new(), Count::new());
-    Lane::anywhere().host(|| stage.wait_for(2));
+fn a_stop_outlasts_a_blocked_host_function() {
+    let (lane, stage) = (Lane::anywhere(), Count::new());
+    lane.host(|| stage.wait_for(1));
+    lane.step(stage.turn(1));
     let stop = || {
-        runtime::stop().unwrap();
-        stage.raise();
+        RUNTIME.stop().unwrap();
+        assert_eq!(stage.get(), 2, "a stop left work undone");
     };
-    together(&[&stop, &|| idle_until(|| stage.get() == 1)]);
-    together(&[&|| _ = stage.raise(), &|| {
-        runtime::start().unwrap();
-        let lane = Lane::anywhere();
-        lane.host(count.turn(0));
-        count.wait_for(lane.some_steps(count, 1));
+    together(&[&stop, &|| {
+        restless_clock();
+        stage.raise();
     }]);
+    RUNTIME.start().unwrap();
 }

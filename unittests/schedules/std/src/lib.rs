@@ -13,7 +13,8 @@ mod waiters;
 pub use std::*;
 
 pub use condvar::Condvar;
-pub use locks::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
+pub use crossbeam_utils::CachePadded;
+pub use locks::{Mutex, MutexGuard, Raw as RawLock, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub mod sync {
     pub use shuttle::sync::atomic;

@@ -51,7 +51,7 @@ impl Place {
     }
 
     /// Checks a non-empty extent against the allocations. `None` stands for pageable memory.
-    fn resolve(self, [width, height, depth]: Extent) -> Result<Option<Arc<Region>>> {
+    pub fn resolve(self, [width, height, depth]: Extent) -> Result<Option<Arc<Region>>> {
         require(height == 1 || self.row_pitch >= width, INVALID_VALUE)?;
         let steps = |count: usize, pitch: usize| (count - 1).saturating_mul(pitch);
         let slice = steps(height, self.row_pitch).saturating_add(width);
@@ -158,7 +158,7 @@ pub fn fill<T: Copy + Send + 'static>(
 ///
 /// # Safety
 /// `row` holds `width` values, and at least one.
-unsafe fn fill_row<T: Copy>(row: *mut T, value: T, width: usize) {
+pub unsafe fn fill_row<T: Copy>(row: *mut T, value: T, width: usize) {
     // SAFETY: the caller's promise.
     unsafe { row.write(value) };
     let mut done = 1;

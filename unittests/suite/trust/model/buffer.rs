@@ -27,9 +27,9 @@ impl Buffer {
     pub fn new(rng: &mut Rng, owner: Device) -> Self {
         let size = rng.choice(SIZES).unwrap();
         let pages = || Pages::new(size.div_ceil(PAGE));
-        let storage = match rng.usize(..8) {
+        let storage = match rng.usize(..9) {
             0 => Storage::Own(None, pages()),
-            1 => {
+            1 | 2 => {
                 let pages = pages();
                 Storage::Own(Some(owner.register(*pages, size)), pages)
             }
@@ -53,6 +53,14 @@ impl Buffer {
         }
     }
 
+    /// Where kernels see it.
+    pub fn on_device(&self) -> Place {
+        match &self.storage {
+            Storage::Own(Some(range), _) => range.pinned,
+            _ => self.place(),
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.expected.len()
     }
@@ -70,7 +78,7 @@ impl Buffer {
         match self.storage {
             Storage::Block(_, OL_ALLOC_TYPE_DEVICE) => self.owner == device,
             Storage::Block(..) => self.owner.platform() == device.platform(),
-            Storage::Own(..) => false,
+            Storage::Own(ref range, _) => range.is_some() && self.owner == device,
         }
     }
 

@@ -18,7 +18,7 @@ use actor::{Actor, Lane};
 type Settings = &'static [(&'static str, &'static str)];
 
 /// The rigs in which each set of conditions makes a difference.
-const CONDITIONS: [(&str, &[Rig], Settings); 5] = [
+const CONDITIONS: [(&str, &[Rig], Settings); 6] = [
     ("plain", Rig::OURS, &[]),
     (
         "with_no_cache",
@@ -45,6 +45,14 @@ const CONDITIONS: [(&str, &[Rig], Settings); 5] = [
         ],
     ),
     (
+        "with_little_memory",
+        &[Rig::Cuda, Rig::Hsa],
+        &[
+            ("STAND_IN_CUDA_MEMORY", "12582912"),
+            ("STAND_IN_HSA_MEMORY", "12582912"),
+        ],
+    ),
+    (
         "without_peer_access",
         &[Rig::Cuda, Rig::Hsa],
         &[
@@ -63,6 +71,13 @@ pub fn register(s: &mut Suite) {
             test.env(*setting, *value);
         }
     }
+    s.test("on_busy_devices", |_| {
+        let _busy = Vec::from_iter(devices().into_iter().map(Busy::on));
+        each_seed(run);
+    })
+    .on(&[Rig::Cuda, Rig::Hsa, Rig::Gpu])
+    .once()
+    .tallied();
     // With one thread, a seed makes the same calls each time.
     s.test("on_one_thread", |_| each_seed(|seed| run_here(seed, 1000)))
         .on(Rig::OURS)

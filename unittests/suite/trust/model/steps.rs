@@ -100,8 +100,8 @@ impl Actor {
         let (salt, blend) = (self.rng.u64(..), self.kernels(d).blend);
         let [out, input] = self.buffers.get_disjoint_mut([out, input]).unwrap();
         let (target, source) = (
-            out.place().at(to.start * 8),
-            input.place().at(from.start * 8),
+            out.on_device().at(to.start * 8),
+            input.on_device().at(from.start * 8),
         );
         d.launch(
             queue,
@@ -117,7 +117,7 @@ impl Actor {
     fn stir(&mut self, d: Device, queue: Option<&Queue>, out: usize) {
         let (salt, stir) = (self.rng.u16(..), self.kernels(d).stir);
         let out = &mut self.buffers[out];
-        d.launch(queue, stir, Grid::ONE, args![salt, out.place().ptr()]);
+        d.launch(queue, stir, Grid::ONE, args![salt, out.on_device().ptr()]);
         out.set_word(0, out.word(0).wrapping_mul(33).wrapping_add(salt.into()));
     }
 
@@ -180,6 +180,9 @@ impl Actor {
 
     fn fill_range(&mut self, buffer: usize, range: Range<usize>, width: usize) {
         let (lane, pattern) = (self.lane_or_none(), noise(width, self.rng.usize(..)));
+        if !self.buffers[buffer].is_block() {
+            self.gates.clear();
+        }
         self.using(lane.as_ref(), &[buffer], |actor, queue| {
             let (buffer, length) = (&mut actor.buffers[buffer], range.len());
             fill(queue, buffer.place().at(range.start), &pattern, length);
@@ -191,10 +194,12 @@ impl Actor {
     fn host_function(&mut self) -> Option<()> {
         let (lane, buffer) = (self.any_lane(), self.any_buffer(|_, it| it.suits_host())?);
         self.using(Some(&lane), &[buffer], |actor, _| {
+            let is_slow = actor.one_in(16);
             let buffer = &mut actor.buffers[buffer];
             let (index, new) = (actor.rng.usize(..buffer.size() / 8), actor.rng.u64(..));
             let (place, old) = (buffer.place().at(index * 8), buffer.word(index));
             lane.queue.host_function(move || {
+                is_slow.then(linger);
                 assert_eq!(place.peek::<u64>(), old, "in a host function");
                 place.poke(new);
             });
@@ -219,6 +224,10 @@ impl Actor {
     fn allocate(&mut self) -> Option<()> {
         (self.buffers.len() < BUFFERS.end).then_some(())?;
         let owner = self.any_lane().device;
+        // With little memory, an allocation waits for the work that keeps freed blocks.
+        if std::env::var_os("STAND_IN_CUDA_MEMORY").is_some() {
+            self.gates.clear();
+        }
         let buffer = Buffer::new(&mut self.rng, owner);
         let size = buffer.size();
         self.buffers.push(buffer);

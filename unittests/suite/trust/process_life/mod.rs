@@ -26,7 +26,7 @@ pub fn register(s: &mut Suite) {
     for (name, test) in [
         ("work_goes_on_after_dlclose", after_dlclose as fn()),
         (
-            "a_blocked_queue_outlasts_a_restart",
+            "a_restart_waits_for_a_blocked_queue",
             restarts::while_blocked,
         ),
         ("a_forked_child_gets_errors", forks::while_busy),

@@ -55,10 +55,9 @@ pub fn while_blocked() {
         raised.raise();
     });
     forget((basic, queue));
-    ok!(olShutDown());
+    during_a_wait(|| gate.open(), || ok!(olShutDown()));
+    assert!(seen.is_raised());
     let d = start();
     word(d, OL_ALLOC_TYPE_DEVICE).leak();
-    gate.open();
-    seen.wait();
     shut_down_leaving_nothing(d);
 }

@@ -28,7 +28,7 @@ struct Side2D {
 }
 
 #[repr(C)]
-struct Side3D {
+pub struct Side3D {
     x: usize,
     y: usize,
     z: usize,
@@ -41,7 +41,7 @@ struct Side3D {
 
 /// `CUDA_MEMCPY2D` or `CUDA_MEMCPY3D`.
 #[repr(C)]
-struct Strided<Side, const DIMENSIONS: usize> {
+pub struct Strided<Side, const DIMENSIONS: usize> {
     from: Side,
     to: Side,
     extent: [usize; DIMENSIONS],
@@ -76,6 +76,13 @@ impl Side3D {
         require(self.level == 0 && self.reserved == 0, INVALID_VALUE)?;
         self.location
             .place([self.x, self.y, self.z], self.pitch, self.height)
+    }
+}
+
+impl Strided<Side3D, 3> {
+    /// The destination, the source and the extent.
+    pub fn parts(&self) -> Result<(Place, Place, [usize; 3])> {
+        Ok((self.to.place()?, self.from.place()?, self.extent))
     }
 }
 
@@ -124,8 +131,8 @@ driver! { Work:
     }
 
     fn cuMemcpy3DAsync_v2(request: Option<&Strided<Side3D, 3>>, stream: Handle) {
-        let Strided { from, to, extent } = request.ok_or(INVALID_VALUE)?;
-        copy(to.place()?, from.place()?, *extent, Some(stream))
+        let (to, from, extent) = request.ok_or(INVALID_VALUE)?.parts()?;
+        copy(to, from, extent, Some(stream))
     }
 
     fn cuMemsetD8Async(to: usize, value: u8, count: usize, stream: Handle) {

@@ -1,38 +1,59 @@
-//! Graphs that are chains of kernels.
+//! Graphs that are chains of kernels, fills and copies.
 
 use parking_lot::Mutex;
 use stand_in_common::stop;
 
+use super::copy::{Side3D, Strided};
+use super::graph_node::{FillRequest, Node};
 use crate::context;
-use crate::entry::{Out, driver};
+use crate::entry::{self, Out, driver};
 use crate::error::{INVALID_VALUE, Result, require};
 use crate::handles::{Handle, Table};
-use crate::launch::{Launch, Request};
-use crate::module::FUNCTIONS;
+use crate::launch::Request;
 use crate::stream::{self, Mark, Operation};
 
 /// Each holds its nodes, in order.
 static GRAPHS: Table<Mutex<Vec<Handle>>> = Table::new("graph");
-static NODES: Table<Launch> = Table::new("graph node");
+static NODES: Table<Node> = Table::new("graph node");
 static EXECUTABLES: Table<Mutex<Executable>> = Table::new("executable graph");
 
 struct Executable {
-    nodes: Vec<Handle>,
-    launches: Vec<Launch>,
+    handles: Vec<Handle>,
+    nodes: Vec<Node>,
     last_run: Option<Mark>,
 }
 
-/// Stops the test if the launch's module has been unloaded.
-fn check_loaded(launch: &Launch) {
-    FUNCTIONS.get(launch.handle);
+fn add(
+    out: Out<Handle>,
+    graph: Handle,
+    before: Option<&Handle>,
+    count: usize,
+    node: Node,
+) -> Result {
+    let graph = GRAPHS.get(graph);
+    let mut nodes = graph.lock();
+    if count > 1 || before.filter(|_| count > 0) != nodes.last() {
+        stop!(
+            "{}: only chains are modelled; follow the last node alone",
+            entry::function()
+        );
+    }
+    out.set_with(|| Ok(*nodes.push_mut(NODES.add(node))))
 }
 
-/// # Safety
-/// The request's pointers are as `cuLaunchKernel` asks.
-unsafe fn read(request: Option<&Request>) -> Result<Launch> {
-    context::current()?;
-    // SAFETY: the caller's promise.
-    unsafe { Launch::new(request.ok_or(INVALID_VALUE)?) }
+fn patch(executable: Handle, node: Handle, new: Node) -> Result {
+    // The node must outlive its use here, and so must the graph that it is in.
+    NODES.get(node);
+    let executable = EXECUTABLES.get(executable);
+    let mut executable = executable.lock();
+    // Handles only ever rise.
+    let index = executable
+        .handles
+        .binary_search(&node)
+        .map_err(|_| INVALID_VALUE)?;
+    require(executable.nodes[index].can_become(&new), INVALID_VALUE)?;
+    executable.nodes[index] = new;
+    Ok(())
 }
 
 driver! { Plain:
@@ -51,31 +72,43 @@ driver! { Plain:
     fn cuGraphAddKernelNode(
         out: Out<Handle>,
         graph: Handle,
-        dependencies: Option<&Handle>,
-        dependency_count: usize,
+        before: Option<&Handle>,
+        count: usize,
         request: Option<&Request>,
     ) {
-        let graph = GRAPHS.get(graph);
-        let mut nodes = graph.lock();
-        let previous = dependencies.filter(|_| dependency_count > 0);
-        if dependency_count > 1 || previous != nodes.last() {
-            stop!("cuGraphAddKernelNode: only chains are modelled; follow the last node alone");
-        }
-        out.set_with(|| {
-            // SAFETY: the caller's arguments.
-            let node = NODES.add(unsafe { read(request) }?);
-            nodes.push(node);
-            Ok(node)
-        })
+        // SAFETY: the caller's arguments.
+        add(out, graph, before, count, unsafe { Node::kernel(request) }?)
+    }
+
+    fn cuGraphAddMemsetNode(
+        out: Out<Handle>,
+        graph: Handle,
+        before: Option<&Handle>,
+        count: usize,
+        request: Option<&FillRequest>,
+        context: Handle,
+    ) {
+        add(out, graph, before, count, Node::fill(request, context)?)
+    }
+
+    fn cuGraphAddMemcpyNode(
+        out: Out<Handle>,
+        graph: Handle,
+        before: Option<&Handle>,
+        count: usize,
+        request: Option<&Strided<Side3D, 3>>,
+        context: Handle,
+    ) {
+        add(out, graph, before, count, Node::copy(request, context)?)
     }
 
     fn cuGraphInstantiateWithFlags(out: Out<Handle>, graph: Handle, flags: u64) {
         context::current()?;
         require(flags == 0, INVALID_VALUE)?;
-        let nodes = GRAPHS.get(graph).lock().clone();
-        let launches: Vec<_> = nodes.iter().map(|&node| Launch::clone(&NODES.get(node))).collect();
-        launches.iter().for_each(check_loaded);
-        let executable = Executable { nodes, launches, last_run: None };
+        let handles = GRAPHS.get(graph).lock().clone();
+        let nodes: Vec<_> = handles.iter().map(|&node| Node::clone(&NODES.get(node))).collect();
+        nodes.iter().for_each(|node| drop(node.check_live()));
+        let executable = Executable { handles, nodes, last_run: None };
         out.set_with(|| Ok(EXECUTABLES.add(Mutex::new(executable))))
     }
 
@@ -87,36 +120,44 @@ driver! { Plain:
 
 driver! { Work:
     fn cuGraphExecKernelNodeSetParams(executable: Handle, node: Handle, request: Option<&Request>) {
-        // The node must outlive its use here, and so must the graph that it is in.
-        NODES.get(node);
         // SAFETY: the caller's arguments.
-        let new = unsafe { read(request) }?;
-        let executable = EXECUTABLES.get(executable);
-        let mut executable = executable.lock();
-        // Handles only ever rise.
-        let index = executable.nodes.binary_search(&node).map_err(|_| INVALID_VALUE)?;
-        let old = &mut executable.launches[index];
-        check_loaded(old);
-        require(old.function.context.is(&new.function.context), INVALID_VALUE)?;
-        *old = new;
-        Ok(())
+        patch(executable, node, unsafe { Node::kernel(request) }?)
+    }
+
+    fn cuGraphExecMemsetNodeSetParams(
+        executable: Handle,
+        node: Handle,
+        request: Option<&FillRequest>,
+        context: Handle,
+    ) {
+        patch(executable, node, Node::fill(request, context)?)
+    }
+
+    fn cuGraphExecMemcpyNodeSetParams(
+        executable: Handle,
+        node: Handle,
+        request: Option<&Strided<Side3D, 3>>,
+        context: Handle,
+    ) {
+        patch(executable, node, Node::copy(request, context)?)
     }
 
     fn cuGraphLaunch(executable: Handle, stream: Handle) {
         context::current()?;
         let (executable, stream) = (EXECUTABLES.get(executable), stream::get(stream)?);
         let mut executable = executable.lock();
-        let launches = executable.launches.clone();
-        launches.iter().for_each(check_loaded);
-        let at_home = |launch: &Launch| launch.function.context.is(&stream.context);
-        require(launches.iter().all(at_home), INVALID_VALUE)?;
+        let nodes = executable.nodes.clone();
+        let regions: Vec<_> = nodes.iter().flat_map(Node::check_live).collect();
+        require(nodes.iter().all(|node| node.can_run_in(&stream.context)), INVALID_VALUE)?;
         // An executable graph runs once at a time, whatever the streams.
         if let Some(earlier) = executable.last_run.take() {
             stream.follow(earlier);
         }
         let run = Operation::device(move |context| {
-            let until_fault = launches.iter().take_while(|_| context.check().is_ok());
-            until_fault.for_each(|launch| launch.run(context));
+            let until_fault = nodes.iter().take_while(|_| context.check().is_ok());
+            // SAFETY: the regions are kept until below.
+            until_fault.for_each(|node| unsafe { node.run(context) });
+            drop(regions);
         });
         executable.last_run = Some(stream.submit(run));
         Ok(())

@@ -7,6 +7,7 @@ mod context;
 mod copy;
 mod device;
 mod graph;
+mod graph_node;
 mod memory;
 mod module;
 mod pointer;

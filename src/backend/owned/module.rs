@@ -1,0 +1,118 @@
+//! Loaded images, and the kernels and variables that keep them loaded.
+
+use std::sync::{Arc, Weak};
+
+use super::{Buffer, Context};
+use crate::backend::{self, Behaviour, Device, Home, KernelInfo, Loader, Place, Stage};
+use crate::doorbell::Doorbell;
+use crate::error::Result;
+
+/// An image that a device has accepted.
+pub struct Image<'a>(Loader<'a>);
+
+impl<'a> Image<'a> {
+    pub fn parse(device: &'static dyn Device, bytes: &'a [u8]) -> Result<Self> {
+        device.parse(bytes).map(Self)
+    }
+
+    pub fn load(&self, context: &Context) -> Result<Module> {
+        Ok(Module(Arc::new(Loaded {
+            raw: (self.0)(context.raw.clone())?,
+            index: context.index,
+            behaviour: context.behaviour,
+        })))
+    }
+}
+
+struct Loaded {
+    raw: Box<dyn backend::Module>,
+    index: usize,
+    behaviour: Behaviour,
+}
+
+#[derive(Clone)]
+pub struct Module(Arc<Loaded>);
+
+pub struct WeakModule(Weak<Loaded>);
+
+pub struct Kernel {
+    pub name: String,
+    pub info: KernelInfo,
+    /// Declared before the module, so that it is dropped first.
+    pub(super) raw: Box<dyn backend::Kernel>,
+    _module: Module,
+}
+
+impl Module {
+    /// `None` if the image has no kernel of this name.
+    pub fn kernel(&self, name: &str) -> Result<Option<Arc<Kernel>>> {
+        Ok(self.0.raw.kernel(name)?.map(|raw| self.adopt(name, raw)))
+    }
+
+    /// The kernel that runs the image's constructors or destructors, if it has any.
+    pub fn lifetime_kernel(&self, stage: Stage) -> Result<Option<Arc<Kernel>>> {
+        let name = match stage {
+            Stage::Constructors => "(constructors)",
+            Stage::Destructors => "(destructors)",
+        };
+        Ok((self.0.raw.lifetime_kernel(stage)?).map(|raw| self.adopt(name, raw)))
+    }
+
+    /// `None` if the image has no variable of this name.
+    pub fn global(&self, name: &str) -> Result<Option<Buffer>> {
+        let home = Home::Device(self.0.index);
+        Ok(self.0.raw.global(name)?.map(|extent| {
+            Buffer::new(
+                Place { extent, home },
+                self.0.behaviour,
+                Some(self.0.clone()),
+            )
+        }))
+    }
+
+    pub fn lanes(&self) -> u32 {
+        self.0.raw.lanes()
+    }
+
+    pub fn finish_loading(&self) -> Result<()> {
+        self.0.raw.finish_loading()
+    }
+
+    pub fn doorbell(&self) -> Result<Option<Arc<dyn Doorbell>>> {
+        self.0.raw.doorbell()
+    }
+
+    /// Whether dropping this value unloads the image.
+    pub fn is_last_owner(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    pub fn downgrade(&self) -> WeakModule {
+        WeakModule(Arc::downgrade(&self.0))
+    }
+
+    fn adopt(&self, name: &str, raw: Box<dyn backend::Kernel>) -> Arc<Kernel> {
+        Arc::new(Kernel {
+            name: name.to_owned(),
+            info: *raw.info(),
+            raw,
+            _module: self.clone(),
+        })
+    }
+}
+
+impl WeakModule {
+    pub fn is_loaded(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+
+    pub fn upgrade(&self) -> Option<Module> {
+        self.0.upgrade().map(Module)
+    }
+}
+
+impl Kernel {
+    pub fn best_group_size(&self, dynamic_local: u32) -> Result<u32> {
+        self.raw.best_group_size(dynamic_local)
+    }
+}

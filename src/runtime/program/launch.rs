@@ -1,0 +1,242 @@
+//! Checking a launch against the device's and the kernel's limits, and submitting it.
+
+use super::{KernelRef, Programs, Symbol};
+use crate::backend::owned::Command;
+use crate::backend::{DeviceInfo, Grid, GridUnit, KernelInfo};
+use crate::error::{Error, Result, bail, error};
+use crate::runtime::device::Device;
+use crate::runtime::handle::Handle;
+use crate::runtime::queue::{HostWork, Op, Queue, RpcLaunch};
+use crate::types::Dimensions;
+
+/// A launch's size as the application asks for it.
+#[derive(Clone, Copy)]
+pub struct LaunchShape {
+    pub groups: Dimensions,
+    pub group_size: Dimensions,
+    /// Bytes of dynamic local memory for each group.
+    pub dynamic_local: usize,
+}
+
+impl Programs {
+    /// With no queue, the kernel has finished on return.
+    #[inline]
+    pub fn launch(
+        &'static self,
+        queue: Option<&'static Queue>,
+        device: &'static Device,
+        kernel: Handle<Symbol>,
+        arguments: &[u8],
+        mut shape: LaunchShape,
+    ) -> Result<()> {
+        shape.dynamic_local = shape.dynamic_local.max(self.config.least_dynamic_local());
+        let fit = |kernel: &KernelInfo| fit(device.info(), kernel, shape).ok();
+        if let Some(queue) = queue
+            && queue.device() == device
+            && !self.memory.has_deferred_pins()
+            && let Some(result) = queue.launch_bound(kernel.bits(), arguments, fit)
+        {
+            return result;
+        }
+        self.launch_unbound(queue, device, kernel, arguments, &shape)
+    }
+
+    /// `dynamic_local` is in bytes for each group. Gives 0 if no group can have that much.
+    pub fn best_group_size(&self, kernel: Handle<Symbol>, dynamic_local: usize) -> Result<usize> {
+        let code = self.symbol(kernel)?.into_kernel()?.code;
+        match local_memory(&code.info, dynamic_local) {
+            Ok(bytes) => Ok(code.best_group_size(bytes)? as usize),
+            Err(_) => Ok(0),
+        }
+    }
+
+    /// Launches constructors or destructors.
+    pub(super) fn launch_one(
+        &'static self,
+        queue: &'static Queue,
+        kernel: KernelRef,
+    ) -> Result<()> {
+        let shape = LaunchShape {
+            groups: [1; 3].into(),
+            group_size: [1; 3].into(),
+            dynamic_local: self.config.least_dynamic_local(),
+        };
+        let (grid, arguments) = check(&kernel, &[], shape)?;
+        self.submit(queue, kernel, grid, arguments)
+    }
+
+    #[inline(never)]
+    fn launch_unbound(
+        &'static self,
+        queue: Option<&'static Queue>,
+        device: &'static Device,
+        handle: Handle<Symbol>,
+        arguments: &[u8],
+        shape: &LaunchShape,
+    ) -> Result<()> {
+        let symbol = self.symbol(handle)?;
+        if let Some(own) = queue.map(Queue::device).filter(|own| *own != device) {
+            bail!(InvalidDevice, "the queue belongs to {own}, not to {device}");
+        }
+        let kernel = symbol.into_kernel()?;
+        if kernel.device != device {
+            let (name, own) = (&kernel.code.name, kernel.device);
+            bail!(
+                InvalidDevice,
+                "kernel {name:?} is loaded on {own}, not on {device}"
+            );
+        }
+        let (grid, arguments) = check(&kernel, arguments, *shape)?;
+        let Some(queue) = queue else {
+            return (self.queues).run_now(device, |it| self.submit(it, kernel, grid, arguments));
+        };
+        if kernel.usage.is_none() {
+            queue.bind(handle.bits(), &kernel.code, || self.symbol(handle).is_ok());
+        }
+        self.submit(queue, kernel, grid, arguments)
+    }
+
+    fn submit(
+        &'static self,
+        queue: &'static Queue,
+        KernelRef { code, usage, .. }: KernelRef,
+        grid: Grid,
+        arguments: &[u8],
+    ) -> Result<()> {
+        if let Some(pins) = self.memory.deferred_pins_in(queue.device(), arguments) {
+            queue.submit_on_host(HostWork::Wait, || {
+                self.memory.await_pins(pins);
+                Ok(())
+            })?;
+        }
+        let makes_calls = usage.as_ref().filter(|it| it.connection.get().is_some());
+        let rpc = makes_calls.map(|image| RpcLaunch {
+            image: image.clone(),
+            submitted_at: self.tracker.position(),
+        });
+        let end = queue.submit(Op::Device(Command::Launch(code, grid), rpc), arguments)?;
+        usage.inspect(|usage| usage.note_submitted(end));
+        Ok(())
+    }
+}
+
+/// Gives the grid, and the part of `arguments` that the kernel takes.
+fn check<'a>(
+    kernel: &KernelRef,
+    arguments: &'a [u8],
+    shape: LaunchShape,
+) -> Result<(Grid, &'a [u8])> {
+    let (name, needed) = (&kernel.code.name, kernel.code.info.argument_size);
+    let Some(arguments) = arguments.get(..needed) else {
+        bail!(
+            InvalidArgument,
+            "kernel {name:?} takes {needed} bytes of arguments, but {} were given",
+            arguments.len()
+        );
+    };
+    let grid = fit(kernel.device.info(), &kernel.code.info, shape);
+    Ok((
+        grid.map_err(|breach| explain(breach, kernel, shape))?,
+        arguments,
+    ))
+}
+
+/// A limit that a launch breaks. Saying so is kept apart, so that checking costs little.
+enum Breach {
+    GroupAxis(usize),
+    GridAxis(usize),
+    GroupItems,
+    RequiredGroup(Dimensions),
+    LocalMemory,
+}
+
+fn axes(size: Dimensions) -> [u64; 3] {
+    size.axes().map(u64::from)
+}
+
+#[inline(always)]
+fn fit(device: &DeviceInfo, kernel: &KernelInfo, shape: LaunchShape) -> Result<Grid, Breach> {
+    let (groups, group_size) = (shape.groups, shape.group_size);
+    let (counts, sizes) = (axes(groups), axes(group_size));
+    for axis in 0..3 {
+        if sizes[axis] == 0 || sizes[axis] > axes(device.max_group_dimensions)[axis] {
+            return Err(Breach::GroupAxis(axis));
+        }
+        let length = grid_length(device, counts[axis], sizes[axis]);
+        if length == 0 || length > axes(device.max_grid_dimensions)[axis] {
+            return Err(Breach::GridAxis(axis));
+        }
+    }
+    if sizes.iter().product::<u64>() > kernel.max_group_size.into() {
+        return Err(Breach::GroupItems);
+    }
+    if let Some(required) = kernel.required_group_size.filter(|it| *it != group_size) {
+        return Err(Breach::RequiredGroup(required));
+    }
+    Ok(Grid {
+        groups,
+        group_size,
+        dynamic_local: local_memory(kernel, shape.dynamic_local)?,
+    })
+}
+
+#[inline(always)]
+fn local_memory(kernel: &KernelInfo, bytes: usize) -> Result<u32, Breach> {
+    let fitting = u32::try_from(bytes)
+        .ok()
+        .filter(|it| *it <= kernel.max_dynamic_local);
+    fitting.ok_or(Breach::LocalMemory)
+}
+
+fn grid_length(device: &DeviceInfo, groups: u64, group_size: u64) -> u64 {
+    match device.grid_unit {
+        GridUnit::Groups => groups,
+        GridUnit::WorkItems => groups * group_size,
+    }
+}
+
+#[cold]
+fn explain(breach: Breach, kernel: &KernelRef, shape: LaunchShape) -> Error {
+    const AXES: [char; 3] = ['x', 'y', 'z'];
+    let (device, name) = (kernel.device, &kernel.code.name);
+    let (info, counts, sizes) = (device.info(), axes(shape.groups), axes(shape.group_size));
+    match breach {
+        Breach::GroupAxis(axis) => error!(
+            InvalidSize,
+            "GroupSize.{} is {}, but {device} takes 1 to {}",
+            AXES[axis],
+            sizes[axis],
+            axes(info.max_group_dimensions)[axis]
+        ),
+        Breach::GridAxis(axis) => error!(
+            InvalidSize,
+            "NumGroups.{} is {}, a grid of {} {}, but {device} takes 1 to {}",
+            AXES[axis],
+            counts[axis],
+            grid_length(info, counts[axis], sizes[axis]),
+            if info.grid_unit == GridUnit::Groups {
+                "groups"
+            } else {
+                "work-items"
+            },
+            axes(info.max_grid_dimensions)[axis]
+        ),
+        Breach::GroupItems => error!(
+            InvalidSize,
+            "a group of {} work-items is more than the {} that kernel {name:?} can have on {device}",
+            sizes.iter().product::<u64>(),
+            kernel.code.info.max_group_size
+        ),
+        Breach::RequiredGroup(required) => error!(
+            InvalidSize,
+            "GroupSize is {sizes:?}, but kernel {name:?} is compiled for {:?} alone",
+            axes(required)
+        ),
+        Breach::LocalMemory => error!(
+            InvalidSize,
+            "{} bytes of dynamic local memory are more than the {} that kernel {name:?} can have on {device}",
+            shape.dynamic_local,
+            kernel.code.info.max_dynamic_local
+        ),
+    }
+}
