@@ -190,7 +190,7 @@ gpu-bundle:
 
 # A debug build of the suite would take a third of the limit, and unpacked images most of it.
 fill-bundle: all target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
-  $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,bench_kernels,$(BUNDLE_KINDS))
+  $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,$(BENCH_SOURCES),$(BUNDLE_KINDS))
 	cargo rustc -p unittests --bin suite -- -C opt-level=s
 	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(LOWER) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
 	install -s -D -t $(BUNDLE)/lib $(LIBRARY) $(HOOK)

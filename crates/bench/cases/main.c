@@ -7,6 +7,7 @@
 
 ol_device_handle_t host, device;
 static ol_program_handle_t program;
+static char **images;
 
 void require_success(ol_result_t result, const char *call) { check(result, call); }
 
@@ -20,6 +21,8 @@ void expect(bool holds, const char *claim) {
 void report(const char *what, double value, const char *unit) {
   printf("figure\t%s\t%s\t%g\n", what, unit, value);
 }
+
+void report_each(double start, size_t count) { report("", (NOW() - start) / count * 1e9, "ns"); }
 
 double seconds_on(clockid_t clock) {
   struct timespec time;
@@ -126,25 +129,34 @@ static bool note_device(ol_device_handle_t candidate, void *) {
 
 static void *do_nothing(void *) { return NULL; }
 
-// Loads the first image that suits the first device.
-static void start(char **images) {
-  // Every real driver starts threads. Until there is one, the C library's locks skip their atomics.
-  on_threads(1, do_nothing);
-  OK(olInit());
-  OK(olIterateDevices(note_device, NULL));
-  for (; device && !program && *images; images++) {
+void load_program(const char *source) {
+  program = NULL;
+  for (char **path = images; !program && *path; path++) {
+    const char *slash = strrchr(*path, '/');
+    if (strncmp(slash ? slash + 1 : *path, source, strlen(source)))
+      continue;
     size_t size;
     bool suits;
-    char *image = read_image(*images, &size);
+    char *image = read_image(*path, &size);
     OK(olIsValidBinary(device, image, size, &suits));
     // LLVM's library loads PTX that ends with a NUL, although it calls it invalid.
     image[size] = 0;
-    if (suits || strstr(*images, ".ptx"))
+    if (suits || strstr(*path, ".ptx"))
       olCreateProgram(device, image, size + !suits, &program);
     free(image);
   }
   if (!program)
-    fputs(device ? "no image loads on the device\n" : "no device\n", stderr), exit(1);
+    fprintf(stderr, "no image of %s loads on the device\n", source), exit(1);
+}
+
+static void start(void) {
+  // Every real driver starts threads. Until there is one, the C library's locks skip their atomics.
+  on_threads(1, do_nothing);
+  OK(olInit());
+  OK(olIterateDevices(note_device, NULL));
+  if (!device)
+    fputs("no device\n", stderr), exit(1);
+  load_program("bench_kernels");
   char name[256];
   OK(olGetDeviceInfo(device, OL_DEVICE_INFO_NAME, sizeof name, name));
   printf("device\t%s\n", name);
@@ -153,7 +165,8 @@ static void start(char **images) {
 static const struct {
   const char *name;
   const struct bench_case *cases;
-} tables[] = {{"programs", programs}, {"calls", calls}, {"scale", scale}, {"resources", resources}};
+} tables[] = {{"programs", programs}, {"calls", calls}, {"scale", scale},
+              {"blocks", blocks}, {"loaded", loaded}, {"resources", resources}};
 
 int main(int argc, char **argv) {
   for (size_t t = 0; t < LENGTH(tables); t++)
@@ -162,7 +175,8 @@ int main(int argc, char **argv) {
         printf("%s\t%s\n", tables[t].name, c->name);
       if (argc < 4 || strcmp(argv[1], tables[t].name) || strcmp(argv[2], c->name))
         continue;
-      start(argv + 3);
+      images = argv + 3;
+      start();
       c->run(c->first, c->second);
       fflush(stdout);
       // Tearing down is no part of any figure, and takes minutes with some libraries.

@@ -61,6 +61,39 @@ static void time_steps(size_t cells, size_t steps_per_look) {
   EXPECT(probes == RUNS * expected);
 }
 
+// Each iteration clears a sum, runs `count` kernels with a device copy after every sixth, and reads
+// a word back, as a solver does.
+
+enum { ITERATIONS = 200 };
+
+static void solve(void *) {
+  ol_symbol_handle_t step = kernel("step");
+  UPLOAD(queues[0], buffers[0], input, 4 * size);
+  for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+    OK(olMemFill(queues[0], buffers[2], 4, &(uint32_t){0}, 4 * size));
+    for (size_t s = 1; s <= count; s++) {
+      LAUNCH(queues[0], step, size, AT(buffers[s % 2]), AT(buffers[!(s % 2)]), size);
+      if (s % 6 == 0)
+        OK(olMemcpy(queues[0], buffers[2], device, buffers[0], device, 4 * size));
+    }
+    DOWNLOAD(queues[0], &probes, buffers[2], sizeof probes);
+    OK(olSyncQueue(queues[0]));
+  }
+}
+
+static void solver(size_t cells, size_t kernels) {
+  size = cells, count = kernels;
+  prepare(size, 1);
+  for (int i = 0; i < 3; i++)
+    buffers[i] = device_memory(4 * size);
+  time_program(solve);
+  uint32_t *rings[] = {input, output};
+  for (size_t s = 1; s <= ITERATIONS * count; s++)
+    for (size_t i = 0; i < size; i++)
+      rings[s % 2][i] = stepped(rings[!(s % 2)], i, size);
+  EXPECT(probes == input[0]);
+}
+
 // `count` pieces of `size` words pass an upload queue, a compute queue and a download queue.
 
 static void run_pipeline(void *) {
@@ -183,6 +216,8 @@ const struct bench_case programs[] = {
     {"time steps: 4,096 cells, read every 250th", time_steps, 4096, 250},
     {"time steps: 100,003 cells, read every 10th", time_steps, 100003, 10},
     {"time steps: 16 Mi cells, read every 5th", time_steps, 16 * MIB, 5},
+    {"solver: 12 kernels an iteration, 1,000 cells", solver, 1000, 12},
+    {"solver: 24 kernels an iteration, 30,000 cells", solver, 30000, 24},
     {"pipeline: 500 pieces of 12 B", pipeline, 12, 500},
     {"pipeline: 200 pieces of 50,000 B", pipeline, 50000, 200},
     {"pipeline: 32 pieces of 3 MB", pipeline, 3000000, 32},

@@ -61,9 +61,11 @@ static double process_status(const char *format) {
   return value;
 }
 
-// A function of the CUDA driver, if the library has loaded that.
+// A function of the CUDA driver, if the library has loaded that. A program that imports `dlopen`
+// might wait through the driver, and so gets no batching. This one only asks it for figures.
 static void *from_driver(const char *name) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void *(*open_library)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
+  void *driver = open_library("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   return driver ? dlsym(driver, name) : NULL;
 }
 

@@ -1,19 +1,6 @@
 // The cost of one operation among many, at a usual count and at ten times that.
 #include "bench.h"
 
-static void report_each(double start, size_t count) { report("", (NOW() - start) / count * 1e9, "ns"); }
-
-// They are freed in a scattered order.
-static void live_blocks(size_t count, size_t) {
-  void **blocks = malloc(count * sizeof *blocks);
-  double start = NOW();
-  for (size_t i = 0; i < count; i++)
-    blocks[i] = device_memory(1 + i % 700);
-  for (size_t i = 0; i < count; i++)
-    OK(olMemFree(blocks[i * 7919 % count]));
-  report_each(start, count);
-}
-
 static void queued_launches(size_t count, size_t) {
   ol_queue_handle_t queue = new_queue();
   struct counter counter = new_counter();
@@ -50,8 +37,6 @@ static void chain(size_t count, size_t queue_count) {
 }
 
 const struct bench_case scale[] = {
-    {"100,000 live blocks", live_blocks, 100000, 0},
-    {"1,000,000 live blocks", live_blocks, 1000000, 0},
     {"100,000 queued launches", queued_launches, 100000, 0},
     {"1,000,000 queued launches", queued_launches, 1000000, 0},
     {"1,000 queues", chain, 1000, 1000},

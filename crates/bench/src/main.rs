@@ -21,7 +21,7 @@ struct Options {
     /// The program built from crates/bench/cases
     #[arg(long, value_name = "FILE")]
     cases: PathBuf,
-    /// The images of bench_kernels.c; each device takes the first that suits it
+    /// The images of the benchmark's kernels; each device takes the first that suits it
     #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
     images: Vec<PathBuf>,
     /// A name, and the folder that holds its libLLVMOffload
