@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::device::Device;
 use super::sync::{Mutex, rank};
+use crate::backoff::Backoff;
 use crate::error::{Error, Result};
 use crate::profiler::Track;
 pub use issuer::Issuer;
@@ -101,6 +102,8 @@ impl Timeline {
     pub fn close(&'static self) {
         let mut issuer = self.lock();
         if self.is_known_idle() {
+            // A stream may say so a moment after its last fence, and only then lets go of kernels.
+            Backoff::default().until(|| issuer.is_idle());
             let parts = (issuer.take_stream(), self.progress.lock().take_resources());
             drop((issuer, parts));
         }
