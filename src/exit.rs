@@ -35,19 +35,24 @@ pub fn watch() {
 }
 
 /// Makes a driver call.
-#[inline]
+#[inline(always)]
 pub fn guard<T>(call: impl FnOnce() -> T) -> T {
     if !os::is_own_thread() {
         return call();
     }
+    go_in();
+    let result = call();
+    INSIDE.fetch_sub(1, SeqCst);
+    result
+}
+
+#[cold]
+fn go_in() {
     // We count and then look, and the handler does the reverse, so one sees the other.
     INSIDE.fetch_add(1, SeqCst);
     while HOLDING.load(SeqCst) {
         sit_out();
     }
-    let result = call();
-    INSIDE.fetch_sub(1, SeqCst);
-    result
 }
 
 /// The program has called the API.

@@ -63,7 +63,7 @@ impl Events {
         self.0.insert(queue.timeline.id, event)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, handle: Handle<Event>) -> Result<Event> {
         self.0.get(handle)
     }
@@ -79,9 +79,11 @@ impl Events {
     pub fn hold_back(
         &self,
         queue: &'static Queue,
-        mut events: impl Iterator<Item = Handle<Event>> + Clone,
+        mut events: impl ExactSizeIterator<Item = Handle<Event>> + Clone,
     ) -> Result<()> {
-        (events.clone().skip(1)).try_for_each(|event| self.get(event).map(drop))?;
+        if events.len() > 1 {
+            (events.clone()).try_for_each(|event| self.get(event).map(drop))?;
+        }
         events.try_for_each(|event| {
             let event = self.get(event)?;
             if let Some(anchor) = &event.anchor

@@ -104,12 +104,20 @@ impl<T: Object, V: Clone> Table<T, V> {
     /// Values with the same `affinity` share a shard, while that has room.
     #[inline]
     pub fn insert(&self, affinity: usize, value: V) -> Result<Handle<T>> {
+        let mut shard = self.0[affinity % SHARDS].lock();
+        if let Some(place) = shard.vacant.pop() {
+            return Ok(shard.fill(place, value));
+        }
+        drop(shard);
+        self.insert_anywhere(affinity, value)
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(&self, affinity: usize, value: V) -> Result<Handle<T>> {
         for number in (affinity..affinity + SHARDS).map(|number| number % SHARDS) {
             let mut shard = self.0[number].lock();
             if let Some(place) = shard.vacant.pop() {
-                let slot = &mut shard.slots[place];
-                slot.1 = Some(value);
-                return Ok(slot.0);
+                return Ok(shard.fill(place, value));
             }
             let index = shard.slots.len() * SHARDS + number;
             if index < SLOTS {
@@ -121,7 +129,7 @@ impl<T: Object, V: Clone> Table<T, V> {
         bail!(OutOfResources, "all {SLOTS} {} handles are in use", T::NAME)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, handle: Handle<T>) -> Result<V> {
         let shard = self.0[handle.index() % SHARDS].lock();
         match shard.slots.get(handle.index() / SHARDS) {
@@ -156,6 +164,13 @@ impl<T: Object, V: Clone> Table<T, V> {
 }
 
 impl<T: Object, V> Shard<T, V> {
+    #[inline]
+    fn fill(&mut self, place: usize, value: V) -> Handle<T> {
+        let (handle, vacancy) = &mut self.slots[place];
+        vacancy.get_or_insert(value);
+        *handle
+    }
+
     #[inline]
     fn vacate(&mut self, place: usize) -> Option<V> {
         let (handle, value) = &mut self.slots[place];

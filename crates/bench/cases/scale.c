@@ -13,7 +13,7 @@ static void queued_launches(size_t count, size_t) {
 }
 
 // One chain of launches passes through `count` live events, and through `queue_count` queues.
-static void chain(size_t count, size_t queue_count) {
+static double run_chain(size_t count, size_t queue_count) {
   ol_queue_handle_t *queues = malloc(queue_count * sizeof *queues);
   ol_event_handle_t *events = malloc(count * sizeof *events);
   struct counter counter = new_counter();
@@ -32,8 +32,16 @@ static void chain(size_t count, size_t queue_count) {
     OK(olDestroyEvent(events[i]));
   for (size_t i = 0; i < queue_count; i++)
     OK(olDestroyQueue(queues[i]));
-  report_each(start, count);
+  double nanoseconds = (NOW() - start) / count * 1e9;
   check_counter(&counter);
+  free(queues), free(events);
+  return nanoseconds;
+}
+
+// The first run also pays for the driver's objects, and for touching new pages of the heap.
+static void chain(size_t count, size_t queue_count) {
+  report("first time", run_chain(count, queue_count), "ns");
+  report("again", run_chain(count, queue_count), "ns");
 }
 
 const struct bench_case scale[] = {

@@ -83,16 +83,19 @@ impl Context {
 
     /// Makes the context current on this thread and, like LLVM, leaves it so.
     /// A lost device takes no more calls: a load, for one, could wait for a kernel that never ends.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self) -> Result<()> {
-        backend::Context::check_alive(self)?;
-        if CURRENT.get() == self.id && !self.device.platform.application_calls.load(Relaxed) {
-            return Ok(());
+        let is_current =
+            CURRENT.get() == self.id && !self.device.platform.application_calls.load(Relaxed);
+        match is_current && self.lost.get().is_none() {
+            true => Ok(()),
+            false => self.set_current(),
         }
-        self.set_current()
     }
 
+    #[inline(never)]
     fn set_current(&self) -> Result<()> {
+        backend::Context::check_alive(self)?;
         self.ignore_captures();
         // SAFETY: we hold the context.
         unsafe { call!(self.driver, cuCtxSetCurrent(self.raw.0)) }?;

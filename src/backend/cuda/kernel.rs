@@ -97,10 +97,16 @@ impl Kernel {
     }
 
     /// Beyond 48 KiB, a kernel has to ask. The limit only ever rises.
+    #[inline]
     fn allow_local(&self, bytes: u32) -> Result<()> {
-        if bytes <= self.allowed_local.load(Acquire) {
-            return Ok(());
+        match bytes <= self.allowed_local.load(Acquire) {
+            true => Ok(()),
+            false => self.raise_local_limit(bytes),
         }
+    }
+
+    #[cold]
+    fn raise_local_limit(&self, bytes: u32) -> Result<()> {
         let _raising = self.raising.lock();
         let bytes = bytes.max(self.allowed_local.load(Acquire));
         // SAFETY: the function is live.
@@ -148,7 +154,7 @@ impl backend::Kernel for Kernel {
 
 impl ArgumentPointers {
     /// The result points into `self` and into the launch's arguments, which the driver only reads.
-    #[inline]
+    #[inline(always)]
     pub fn describe(&mut self, launch: &Launch<'_>) -> Result<CUDA_KERNEL_NODE_PARAMS> {
         let kernel = Kernel::of(launch);
         let Grid {

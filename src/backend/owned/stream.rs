@@ -158,6 +158,11 @@ impl Stream {
         result
     }
 
+    #[inline]
+    pub fn wait_for(&mut self, fence: &Fence) -> Result<()> {
+        self.raw.wait_for(&fence.0.raw)
+    }
+
     /// How many things the next fence would take over.
     pub fn unfenced(&self) -> usize {
         self.in_use.0.len()
@@ -200,17 +205,21 @@ impl Stream {
     }
 
     /// Records a fence behind all work so far. `spare` is one of this stream's, to be used again.
-    #[inline]
+    #[inline(always)]
     pub fn signal(&mut self, spare: Option<Fence>, expect: Expect) -> Result<Fence> {
         let mut fence = match spare.filter(Fence::is_reusable) {
             Some(spare) => spare,
-            None => Fence {
+            None => Fence(Box::new(Signal {
                 raw: self.context.raw.clone().create_fence()?,
                 in_use: InUse::default(),
-            },
+                expect,
+            })),
         };
-        self.raw.signal(&fence.raw, expect)?;
-        mem::swap(&mut fence.in_use, &mut self.in_use);
+        fence.0.expect = expect;
+        self.raw.signal(&fence.0.raw, expect)?;
+        if self.unfenced() > 0 {
+            mem::swap(&mut fence.0.in_use, &mut self.in_use);
+        }
         Ok(fence)
     }
 
@@ -251,9 +260,12 @@ impl Drop for Stream {
 }
 
 /// A point in a stream. It keeps what the work since the fence before it uses.
-pub struct Fence {
+pub struct Fence(Box<Signal>);
+
+struct Signal {
     raw: Arc<dyn backend::Fence>,
     in_use: InUse,
+    expect: Expect,
 }
 
 /// A fence that a thread or another stream waits for.
@@ -262,17 +274,21 @@ pub struct FenceRef(Arc<dyn backend::Fence>);
 
 impl Fence {
     pub fn is_reached(&mut self) -> Result<bool> {
-        self.in_use.release_if(self.raw.is_reached())
+        self.0.in_use.release_if(self.0.raw.is_reached())
     }
 
     /// Whether it keeps nothing and nobody waits for it.
     #[inline]
     pub fn is_reusable(&self) -> bool {
-        self.in_use.0.is_empty() && Arc::strong_count(&self.raw) == 1
+        self.0.in_use.0.is_empty() && Arc::strong_count(&self.0.raw) == 1
+    }
+
+    pub fn expect(&self) -> Expect {
+        self.0.expect
     }
 
     pub fn share(&self) -> FenceRef {
-        FenceRef(self.raw.clone())
+        FenceRef(self.0.raw.clone())
     }
 }
 

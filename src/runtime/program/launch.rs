@@ -159,11 +159,12 @@ fn fit(device: &DeviceInfo, kernel: &KernelInfo, shape: LaunchShape) -> Result<G
     let (groups, group_size) = (shape.groups, shape.group_size);
     let (counts, sizes) = (axes(groups), axes(group_size));
     for axis in 0..3 {
-        if sizes[axis] == 0 || sizes[axis] > axes(device.max_group_dimensions)[axis] {
+        // A size of 0 wraps round, and so fails the same comparison.
+        if group_size.axes()[axis].wrapping_sub(1) >= device.max_group_dimensions.axes()[axis] {
             return Err(Breach::GroupAxis(axis));
         }
         let length = grid_length(device, counts[axis], sizes[axis]);
-        if length == 0 || length > axes(device.max_grid_dimensions)[axis] {
+        if length.wrapping_sub(1) >= axes(device.max_grid_dimensions)[axis] {
             return Err(Breach::GridAxis(axis));
         }
     }

@@ -56,22 +56,27 @@ impl Queue {
     #[inline]
     pub(super) fn help_issue(&'static self, ticket: Ticket) {
         if self.timeline.issued() < ticket {
-            let mut backlog = self.backlog.lock();
-            let is_wanted = |backlog: &LockedBacklog<'_>| {
-                self.timeline.issued() < ticket
-                    && !backlog.is_being_issued
-                    && backlog.starts_on_device()
-            };
-            while is_wanted(&backlog)
-                && self
-                    .drain(&mut backlog, self.timeline.issued() + 1)
-                    .is_none()
-            {}
-            if std::mem::take(&mut backlog.longest_run) as u64 >= WORTHWHILE {
-                self.batching.note_hit();
-            }
-            self.schedule(&mut backlog);
+            self.issue_up_to(ticket);
         }
+    }
+
+    #[inline(never)]
+    fn issue_up_to(&'static self, ticket: Ticket) {
+        let mut backlog = self.backlog.lock();
+        let is_wanted = |backlog: &LockedBacklog<'_>| {
+            self.timeline.issued() < ticket
+                && !backlog.is_being_issued
+                && backlog.starts_on_device()
+        };
+        while is_wanted(&backlog)
+            && self
+                .drain(&mut backlog, self.timeline.issued() + 1)
+                .is_none()
+        {}
+        if std::mem::take(&mut backlog.longest_run) as u64 >= WORTHWHILE {
+            self.batching.note_hit();
+        }
+        self.schedule(&mut backlog);
     }
 
     pub(super) fn schedule(&'static self, backlog: &mut LockedBacklog<'_>) {

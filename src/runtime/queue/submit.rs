@@ -6,7 +6,7 @@ use super::backlog::{BACKLOG_BYTES, Entry};
 use super::op::{self, HostStep, HostWork, Op};
 use super::{LockedBacklog, Queue};
 use crate::backend::owned::{Command, Kernel};
-use crate::backend::{Grid, KernelInfo};
+use crate::backend::{Expect, Grid, KernelInfo};
 use crate::error::{Result, bail};
 use crate::os::SignalMask;
 use crate::runtime::timeline::{Issuer, Point, Ticket};
@@ -108,8 +108,10 @@ impl Queue {
             if !point.is_issued() || !self.can_wait_on_device_for(point) {
                 return self.submit(Op::Follow(point), &[]).map(drop);
             }
-            if let Some(fence) = point.fence()? {
-                let end = self.submit(Command::WaitFor(fence).into(), &[])?;
+            let submit = |fence| self.submit(Command::WaitFor(fence).into(), &[]);
+            let waited = self.follow_directly(point);
+            if let Some(end) = waited.or_else(|| point.fence().transpose().map(|it| submit(it?))) {
+                let end = end?;
                 // Work that a device has can be held up only by a kernel's host call.
                 if self.tracker.has_rpc_images() {
                     self.timeline.note_dependency(end.ticket, point);
@@ -119,6 +121,19 @@ impl Queue {
         }
         self.inherit_failure(point, self.timeline.issued());
         Ok(())
+    }
+
+    /// The usual wait for another stream, for the end of it. `None` if this is not such a wait.
+    #[inline]
+    fn follow_directly(&'static self, point: Point) -> Option<Result<Point>> {
+        let mut issuer =
+            (point.lacks_fence() && !profiler::is_on()).then(|| self.lock_if_direct())??;
+        let mut source = point.timeline.try_lock().filter(|_| point.lacks_fence())?;
+        let fenced = issuer.fence_before_work(self.timeline.take_fence_request());
+        let result = fenced
+            .and_then(|()| source.record(Expect::Polling, |it| issuer.stream()?.wait_for(it)));
+        let end = self.timeline.point(issuer.advance());
+        Some(result.map(|()| end))
     }
 
     pub(super) fn can_wait_on_device_for(&self, point: Point) -> bool {
@@ -133,7 +148,7 @@ impl Queue {
     }
 
     /// The stream, if the next operation can plainly go straight to it.
-    #[inline]
+    #[inline(always)]
     fn lock_if_direct(&'static self) -> Option<Issuer> {
         let timeline = &self.timeline;
         if timeline.has_backlog() || self.batching.may_gather(timeline.issued() + 1) {

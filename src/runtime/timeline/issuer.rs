@@ -8,6 +8,7 @@ use crate::backend::Expect;
 use crate::backend::owned::{Fence, FenceRef, Stream};
 use crate::backoff::Backoff;
 use crate::error::Result;
+use crate::runtime::device::Device;
 use crate::runtime::sync::{Guard, rank};
 
 /// A stream that nobody waits for gets a fence each time that it keeps this many more things, and
@@ -77,15 +78,19 @@ impl Timeline {
 }
 
 impl Point {
-    /// What another stream can wait for, of a point that is issued. `None` if it is reached.
     #[inline]
+    pub fn lacks_fence(self) -> bool {
+        !self.is_known_reached() && self.timeline.fenced.load(Acquire) < self.ticket
+    }
+
+    /// What another stream can wait for, of a point that is issued. `None` if it is reached.
     pub fn fence(self) -> Result<Option<FenceRef>> {
         let (timeline, mut backoff) = (self.timeline, Backoff::default());
-        let lacks_fence =
-            || !self.is_known_reached() && timeline.fenced.load(Acquire) < self.ticket;
-        while lacks_fence() {
+        while self.lacks_fence() {
             match timeline.try_lock() {
-                Some(mut issuer) if lacks_fence() => return issuer.record(Expect::Polling, true),
+                Some(mut issuer) if self.lacks_fence() => {
+                    return issuer.record(Expect::Polling, |fence| Ok(Some(fence.share())));
+                }
                 Some(_) => {}
                 None => backoff.pause(),
             }
@@ -123,9 +128,13 @@ impl Issuer {
 
     #[inline]
     pub fn stream(&mut self) -> Result<&mut Stream> {
+        #[cold]
+        fn create<'a>(slot: &'a mut Option<Stream>, device: &Device) -> Result<&'a mut Stream> {
+            Ok(slot.insert(Stream::new(device.context()?)?))
+        }
         match &mut self.state.stream {
             Some(stream) => Ok(stream),
-            none => Ok(none.insert(Stream::new(self.timeline.device.context()?)?)),
+            none => create(none, self.timeline.device),
         }
     }
 
@@ -185,10 +194,15 @@ impl Issuer {
             Expect::Polling => timeline.fenced.load(Relaxed),
             Expect::Sleeping => 0,
         };
-        if timeline.completed().max(fenced) < timeline.issued() {
-            self.record(expect, false)?;
+        match timeline.completed().max(fenced) < timeline.issued() {
+            true => self.add_fence(expect),
+            false => Ok(()),
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_fence(&mut self, expect: Expect) -> Result<()> {
+        self.record(expect, |_| Ok(()))
     }
 
     /// Comes before new work, and records the fence that is `wanted` or due.
@@ -201,17 +215,19 @@ impl Issuer {
         Ok(())
     }
 
-    fn record(&mut self, expect: Expect, share: bool) -> Result<Option<FenceRef>> {
+    /// Gives the end of the stream a new fence, and shows that to `with`.
+    #[inline(always)]
+    pub fn record<T>(
+        &mut self,
+        expect: Expect,
+        with: impl FnOnce(&Fence) -> Result<T>,
+    ) -> Result<T> {
         let (timeline, ticket) = (self.timeline, self.timeline.issued());
         let spare = self.state.next_fence.take();
         let fence = self.stream()?.signal(spare, expect)?;
-        let shared = share.then(|| fence.share());
+        let result = with(&fence);
         let mut progress = timeline.progress.lock();
-        progress.fences.push_back(Recorded {
-            ticket,
-            fence,
-            expect,
-        });
+        progress.fences.push_back(Recorded { ticket, fence });
         timeline.fenced.store(ticket, Release);
         if timeline.completed() >= ticket {
             // Another thread has just seen an older fence at this place reached.
@@ -221,6 +237,6 @@ impl Issuer {
             timeline.poll_fence(&mut progress, halfway);
         }
         self.state.next_fence = progress.spare_fences.pop();
-        Ok(shared)
+        result
     }
 }

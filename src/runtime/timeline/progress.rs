@@ -11,7 +11,6 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use super::dependencies::Dependencies;
 use super::failures::Failures;
 use super::{Point, Ticket, Timeline, Waiter};
-use crate::backend::Expect;
 use crate::backend::owned::{Context, Fence};
 use crate::error::{Error, Result};
 use crate::profiler::Track;
@@ -34,7 +33,6 @@ pub struct Progress {
 pub struct Recorded {
     pub ticket: Ticket,
     pub fence: Fence,
-    pub expect: Expect,
 }
 
 impl Progress {

@@ -72,7 +72,7 @@ impl Point {
             // In a stream that the application holds, a new fence could follow work of its own.
             let can_replace = |ticket| ticket == timeline.issued() && !timeline.is_native();
             let wants_fence = (timeline.progress.lock().covering(self.ticket))
-                .is_none_or(|it| it.expect == Expect::Polling && can_replace(it.ticket));
+                .is_none_or(|it| it.fence.expect() == Expect::Polling && can_replace(it.ticket));
             if wants_fence
                 && !self.is_known_reached()
                 && let Err(cause) = issuer.fence(Expect::Sleeping)
