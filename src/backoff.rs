@@ -1,9 +1,12 @@
 //! How every wait passes its time: it spins, then yields its core, and then sleeps.
 
-use std::sync::atomic::AtomicUsize;
+use std::ops::RangeInclusive;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{hint, thread};
+
+use once_cell::sync::Lazy;
 
 use crate::os;
 
@@ -17,13 +20,14 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 /// A yield that takes this long has given another thread a whole time slice.
 const TIME_SLICE: Duration = Duration::from_micros(500);
 
-/// On a loaded machine a yield loses the core for a time slice, while a sleeping thread gets it
-/// back as soon as it wakes. So after such a yield, this many waits sleep instead of yielding.
-static SLEEPS_DUE: AtomicUsize = AtomicUsize::new(0);
-/// What `SLEEPS_DUE` is set to next. It grows while slow yields recur, so a single one costs little.
-static PENALTY: AtomicUsize = AtomicUsize::new(LEAST_PENALTY);
-const LEAST_PENALTY: usize = 4;
-const MOST_PENALTY: usize = 16384;
+/// How long a machine counts as loaded after one such yield, and at most while they recur. Finding
+/// out again costs a time slice, which is little beside the latter.
+const LOAD_MEMORY: RangeInclusive<Duration> = Duration::from_millis(2)..=Duration::from_millis(512);
+
+/// Nanoseconds since `EPOCH`: when a yield last lost the core, and for how long that counts.
+static LOAD_SEEN: AtomicU64 = AtomicU64::new(0);
+static LOAD_LASTS: AtomicU64 = AtomicU64::new(0);
+static EPOCH: Lazy<Instant> = Lazy::new(Instant::now);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spin {
@@ -36,35 +40,65 @@ pub enum Spin {
 /// costs nothing.
 pub struct Backoff {
     budget: Duration,
+    /// On a loaded machine a yield loses the core for a time slice, and spinning uses up the
+    /// thread's share of it, while a sleeping thread gets it back as soon as it wakes.
+    budget_under_load: Duration,
     started: Option<Instant>,
-    has_yielded: bool,
 }
 
 /// Whether yields have lately lost the core, so that other threads are unlikely to run at once.
 pub fn machine_is_loaded() -> bool {
-    SLEEPS_DUE.load(Relaxed) > LEAST_PENALTY
+    is_loaded_at(Instant::now())
+}
+
+fn is_loaded_at(now: Instant) -> bool {
+    let lasts = LOAD_LASTS.load(Relaxed);
+    lasts > 0 && since_epoch(now) < LOAD_SEEN.load(Relaxed) + lasts
+}
+
+fn since_epoch(time: Instant) -> u64 {
+    time.saturating_duration_since(*EPOCH).as_nanos() as u64
+}
+
+/// A yield from `start` until now has lost the core.
+fn note_load(start: Instant) {
+    let [least, most] = [LOAD_MEMORY.start(), LOAD_MEMORY.end()].map(|it| it.as_nanos() as u64);
+    let (seen, lasts) = (LOAD_SEEN.load(Relaxed), LOAD_LASTS.load(Relaxed));
+    let recurs = since_epoch(start) < seen + 2 * lasts + 4 * least;
+    let lasts = if recurs { 4 * lasts } else { 0 };
+    LOAD_SEEN.store(since_epoch(Instant::now()), Relaxed);
+    LOAD_LASTS.store(lasts.clamp(least, most), Relaxed);
 }
 
 impl Backoff {
-    /// `budget` is the longest that it spins and yields.
-    pub const fn new(budget: Duration) -> Self {
+    /// `budget` is the longest that it spins and yields. On a loaded machine it only spins, for at
+    /// most [`BUSY`].
+    pub fn new(budget: Duration) -> Self {
         Self {
             budget,
+            budget_under_load: budget.min(BUSY),
             started: None,
-            has_yielded: false,
         }
     }
 
     /// Pauses for an instant, without sleeping.
     pub fn spin(&mut self) -> Spin {
-        let spent = self.elapsed();
-        if spent >= self.budget {
+        let now = Instant::now();
+        let spent = now - *self.started.get_or_insert(now);
+        if spent >= self.budget || (spent >= self.budget_under_load && is_loaded_at(now)) {
+            self.budget = Duration::ZERO;
             return Spin::Over;
         }
-        if spent >= BUSY || os::cores() == 1 {
-            return self.yield_core();
+        if spent < BUSY && os::cores() > 1 {
+            hint::spin_loop();
+        } else if is_loaded_at(now) {
+            return Spin::Over;
+        } else {
+            thread::yield_now();
+            if now.elapsed() >= TIME_SLICE {
+                note_load(now);
+            }
         }
-        hint::spin_loop();
         Spin::Again
     }
 
@@ -112,27 +146,14 @@ impl Backoff {
         let now = Instant::now();
         now - *self.started.get_or_insert(now)
     }
-
-    fn yield_core(&mut self) -> Spin {
-        let take_one = |due: usize| due.checked_sub(1);
-        if SLEEPS_DUE.fetch_update(Relaxed, Relaxed, take_one).is_ok() {
-            self.budget = Duration::ZERO;
-            return Spin::Over;
-        }
-        let (before, penalty) = (Instant::now(), PENALTY.load(Relaxed));
-        thread::yield_now();
-        if before.elapsed() >= TIME_SLICE {
-            SLEEPS_DUE.store(penalty, Relaxed);
-            PENALTY.store((4 * penalty).min(MOST_PENALTY), Relaxed);
-        } else if !std::mem::replace(&mut self.has_yielded, true) && penalty > LEAST_PENALTY {
-            PENALTY.store(penalty - penalty.div_ceil(64), Relaxed);
-        }
-        Spin::Again
-    }
 }
 
 impl Default for Backoff {
+    /// On a loaded machine it does not spin at all.
     fn default() -> Self {
-        Self::new(SPIN)
+        Self {
+            budget_under_load: Duration::ZERO,
+            ..Self::new(SPIN)
+        }
     }
 }

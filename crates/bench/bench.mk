@@ -6,13 +6,16 @@ vpath %.c crates/bench
 BENCH_CASES := target/bin/bench-cases
 BENCH_RUNNER := target/bin/offload-bench
 BENCH_SOURCES := bench_kernels bench_rpc_kernels
-BENCH_IMAGES = $(call images,target/bench/images,$(BENCH_SOURCES),cpu.so sm_70.ptx $(AMD_GPUS:=.hsaco))
+# LLVM's library serves no RPC calls from PTX.
+BENCH_IMAGES = $(call images,target/bench/images,$(BENCH_SOURCES),\
+  cpu.so $(if $(PTXAS),sm_80.cubin sm_90.cubin) sm_70.ptx $(AMD_GPUS:=.hsaco))
 LLVM_LIBRARY ?= /usr/lib/llvm-22/lib
 HAS_GPU = $(wildcard /dev/nvidia0)$(AMD_GPUS)
 RUN_BENCH = $(BENCH_RUNNER) --cases $(BENCH_CASES) --images $(BENCH_IMAGES) $(BENCH)
 
 bench bench-overhead bench-stand-in:
 	@scripts/need gcc $(CPU_TOOLS) liboffload-22-dev $(if $(AMD_GPUS),lld-22)
+	@$(MAKE) tools
 	@$(MAKE) run-$@
 
 # LLVM's library has no CPU device, so without a GPU ours runs alone.
