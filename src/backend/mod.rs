@@ -144,6 +144,8 @@ pub trait Module: Send + Sync {
     /// `None` if the image has no kernel of this name.
     fn kernel(&self, name: &str) -> Result<Option<Box<dyn Kernel>>>;
 
+    fn kernel_names(&self) -> Vec<&str>;
+
     /// `None` if the image has no variable of this name.
     fn global(&self, name: &str) -> Result<Option<Extent>>;
 

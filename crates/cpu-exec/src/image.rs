@@ -91,6 +91,10 @@ impl Image {
         Some(Kernel { image, number })
     }
 
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.0.kernel_numbers.keys().map(String::as_str)
+    }
+
     /// To be run with one work-item and no arguments.
     pub fn constructors(&self) -> Option<Kernel> {
         self.kernel(CONSTRUCTORS)

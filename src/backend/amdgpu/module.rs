@@ -98,6 +98,10 @@ impl Module for AmdModule {
         Ok(Some(Box::new(AmdKernel::new(&self.context, kernel, code)?)))
     }
 
+    fn kernel_names(&self) -> Vec<&str> {
+        self.kernels.keys().map(String::as_str).collect()
+    }
+
     fn global(&self, name: &str) -> Result<Option<Extent>> {
         let Some(symbol) = self.symbol(name, HSA_SYMBOL_KIND_VARIABLE)? else {
             return Ok(None);

@@ -64,6 +64,10 @@ impl Module for CpuModule {
         Ok(self.image.kernel(name).map(|code| self.wrap(code)))
     }
 
+    fn kernel_names(&self) -> Vec<&str> {
+        self.image.kernel_names().collect()
+    }
+
     fn global(&self, name: &str) -> Result<Option<Extent>> {
         let global = self.image.global(name);
         Ok(global.map(|global| Extent::new(global.address, global.size)))

@@ -119,6 +119,10 @@ impl backend::Module for Module {
         )?)))
     }
 
+    fn kernel_names(&self) -> Vec<&str> {
+        self.symbols.params.keys().map(String::as_str).collect()
+    }
+
     fn global(&self, name: &str) -> Result<Option<Extent>> {
         let (mut address, mut size) = (0, 0);
         // SAFETY: the module is live, the name ends with a NUL, and the pointers lead to locals.

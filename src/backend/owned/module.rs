@@ -1,5 +1,6 @@
 //! Loaded images, and the kernels and variables that keep them loaded.
 
+use std::cmp::Reverse;
 use std::sync::{Arc, Weak};
 
 use super::{Buffer, Context};
@@ -47,6 +48,27 @@ impl Module {
     /// `None` if the image has no kernel of this name.
     pub fn kernel(&self, name: &str) -> Result<Option<Arc<Kernel>>> {
         Ok(self.0.raw.kernel(name)?.map(|raw| self.adopt(name, raw)))
+    }
+
+    /// The names of up to three kernels, by how well they match `name`. A mangled name that holds it
+    /// comes first, and then those that start and end most like it, in any letter case.
+    pub fn nearest_kernels(&self, name: &str) -> Vec<&str> {
+        let is_same = |(a, b): &(u8, u8)| a.eq_ignore_ascii_case(b);
+        let rank = |other: &str| {
+            let start = name.bytes().zip(other.bytes()).take_while(is_same);
+            let end = name
+                .bytes()
+                .rev()
+                .zip(other.bytes().rev())
+                .take_while(is_same);
+            Reverse((other.contains(name), start.count() + end.count()))
+        };
+        let mut names = self.0.raw.kernel_names();
+        // Each target's constructors and destructors have such names.
+        names.retain(|it| !it.contains(".device.") && !it.contains("$device$"));
+        names.sort_by_cached_key(|it| (rank(it), it.len(), *it));
+        names.truncate(3);
+        names
     }
 
     /// The kernel that runs the image's constructors or destructors, if it has any.

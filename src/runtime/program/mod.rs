@@ -151,7 +151,10 @@ impl Programs {
             }),
         };
         let Some(symbol) = symbol else {
-            bail!(NotFound, "the program has no {what} named {name:?}")
+            let nearest = (kind == SymbolKind::Kernel).then(|| image.module.nearest_kernels(name));
+            let nearest = nearest.filter(|names| !names.is_empty());
+            let hint = nearest.map_or(String::new(), |it| format!("; the nearest are {it:?}"));
+            bail!(NotFound, "the program has no {what} named {name:?}{hint}")
         };
         let handle = self.symbols.insert(known.len(), symbol)?;
         known.insert(name.to_owned(), handle);

@@ -121,6 +121,20 @@ fn finding_symbols(s: &mut Suite) {
                 program.try_symbol(name, kind).refused(OL_ERRC_NOT_FOUND);
             }
         });
+        if kind == OL_SYMBOL_KIND_KERNEL {
+            s.test("a_missing_kernel_gets_the_nearest_names", move |d| {
+                let program = d.program("basic");
+                for (name, nearest) in [
+                    ("fibonaci", "fibonacci"),
+                    ("IOTA", "iota"),
+                    ("word", "copy_word"),
+                ] {
+                    (program.try_symbol(name, kind).refused(OL_ERRC_NOT_FOUND))
+                        .mentions(format_args!("the nearest are [{nearest:?}, "));
+                }
+            })
+            .on(Rig::OURS);
+        }
         s.test(format!("{noun}_asked_for_as_the_other_kind"), move |d| {
             d.program("globals")
                 .try_symbol(name, 1 - kind)

@@ -88,6 +88,10 @@ impl backend::Module for Module {
         Ok(Some(Box::new(self.0.clone())))
     }
 
+    fn kernel_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     fn global(&self, name: &str) -> Result<Option<Extent>> {
         Ok((self.0.uses_rpc && name == offload_images::RPC_CLIENT).then(|| for_good(1)))
     }
