@@ -90,6 +90,11 @@ pub struct Behaviour {
     /// The program may add work to a stream by itself, which fences and
     /// [`Stream::is_idle`](super::Stream::is_idle) then cover.
     pub lends_streams: bool,
+    /// The host must keep off managed memory while any kernel runs, so it is like device memory.
+    pub owns_managed_memory: bool,
+    /// Kernels see pinned pages at an address that is not known until the pin is made, and that
+    /// copies cannot use.
+    pub relocates_pins: bool,
     /// A memory checker is watching, so each block must be an allocation of its exact size.
     pub exact_allocations: bool,
 }

@@ -36,6 +36,44 @@ pub fn register(s: &mut Suite) {
         },
     );
     test(
+        "on_wsl_the_host_keeps_off_managed_memory",
+        "STAND_IN_CUDA_WSL",
+        |d| {
+            let (queue, bytes) = (d.queue(), noise(PAGE, 1));
+            let (block, pinned) = (
+                d.alloc(OL_ALLOC_TYPE_MANAGED, PAGE),
+                d.alloc(OL_ALLOC_TYPE_HOST, PAGE),
+            );
+            for queue in [None, Some(&queue)] {
+                copy(queue, *block, Place::of(&bytes), PAGE);
+                copy(queue, block.at(8), *block, PAGE - 8);
+                fill(queue, *block, b"abc", 6);
+                copy(queue, *pinned, *block, PAGE);
+                queue.inspect(|it| it.sync());
+                let expected = [b"abcabc", &bytes[6..8], &bytes[..PAGE - 8]].concat();
+                assert_same(&block.read(PAGE), &expected, "the block");
+                assert_same(&pinned.read(PAGE), &expected, "its copy");
+            }
+        },
+    );
+    test(
+        "on_wsl_kernels_get_another_address_for_registered_memory",
+        "STAND_IN_CUDA_WSL",
+        |d| {
+            let (basic, pages, busy) = (Basic::on(d), Pages::new(100), d.queue());
+            let (out, size) = (word(d, OL_ALLOC_TYPE_HOST), 99 * PAGE);
+            let hold = basic.hold(&busy, &out, 1);
+            drop(d.register(pages.at(40), size));
+            let range = hold.release_during(|| d.register(pages.at(40), size));
+            assert_ne!(range.pinned.address, range.address);
+            crate::contract::registration::assert_usable(&basic, &range, size);
+            // This one starts in the other's last page, and so is only staged.
+            let pair = Pages::new(2);
+            let (_first, second) = (d.register(*pair, 8), d.register(pair.at(8), PAGE));
+            crate::contract::registration::assert_copies(d, *second, PAGE);
+        },
+    );
+    test(
         "mig_instances_have_their_own_uid",
         "STAND_IN_CUDA_MIG",
         |d| {

@@ -55,7 +55,7 @@ pub struct Device {
     pub has_mapped_peers: AtomicBool,
     /// Whether the primary context was active, the last time that we had no hold on it.
     held_by_program: AtomicBool,
-    info: DeviceInfo,
+    pub info: DeviceInfo,
 }
 
 pub fn discover() -> Result<Vec<Box<dyn backend::Device>>> {
@@ -192,6 +192,10 @@ impl Device {
                 batches: true,
                 fills: true,
                 lends_streams: true,
+                // Both are so under Windows, and thus on WSL 2.
+                owns_managed_memory: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? == 0,
+                relocates_pins: get(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)?
+                    == 0,
                 ..Behaviour::default()
             },
         };

@@ -78,6 +78,7 @@ functions! {
         cuMemHostAlloc(*mut *mut c_void, usize, c_uint);
         cuMemFree_v2(CUdeviceptr);
         cuMemFreeHost(*mut c_void);
+        cuMemHostGetDevicePointer_v2(*mut CUdeviceptr, *mut c_void, c_uint);
         cuMemHostRegister_v2(*mut c_void, usize, c_uint);
         cuMemHostUnregister(*mut c_void);
         cuPointerGetAttributes(c_uint, *mut CUpointer_attribute, *mut *mut c_void, CUdeviceptr);

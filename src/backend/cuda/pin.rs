@@ -4,6 +4,8 @@
 //! several GPUs may want the same buffer. So runs of pages are pinned once and counted. A page
 //! that a buffer only partly covers is a run of its own, so that a neighbour never keeps alive
 //! pages that the program has since unmapped.
+//!
+//! Where kernels see pinned pages at another address, each run has its own, so a buffer is one run.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -30,8 +32,7 @@ struct Run {
 }
 
 pub struct Pin {
-    /// With unified addressing, the GPU sees the memory where the host does.
-    host: Extent,
+    on_device: Extent,
     runs: Vec<usize>,
 }
 
@@ -47,16 +48,33 @@ impl Pin {
         context.enter()?;
         let page = os::page_size();
         let (round_down, round_up) = (|at| at / page * page, |at: usize| at.next_multiple_of(page));
-        let cuts = [
-            round_up(host.address()),
-            round_down(host.end()),
-            round_up(host.end()),
-        ];
+        let relocates = context.device.info.behaviour.relocates_pins;
+        let cuts = match relocates {
+            true => [round_up(host.end()); 3],
+            false => [
+                round_up(host.address()),
+                round_down(host.end()),
+                round_up(host.end()),
+            ],
+        };
         let mut pin = Self {
-            host,
+            on_device: host,
             runs: Vec::new(),
         };
         let mut runs = RUNS.write();
+        let last = runs
+            .range(..host.end())
+            .next_back()
+            .map(|(_, run)| &run.pages);
+        let splits = |pages: &Range<usize>| {
+            pages.end > host.address() && (pages.start > host.address() || pages.end < host.end())
+        };
+        if relocates && last.is_some_and(splits) {
+            bail!(
+                Unsupported,
+                "it shares a page with another range, and this driver maps each range to an address of its own"
+            );
+        }
         let mut at = round_down(host.address());
         while at < host.end() {
             if run_at(&runs, at).is_none() {
@@ -76,13 +94,24 @@ impl Pin {
             pin.runs.push(*start);
             at = run.pages.end;
         }
+        if relocates {
+            let mut address = 0;
+            // SAFETY: the context is current, and the pointer leads to a local.
+            unsafe {
+                call!(
+                    context.driver,
+                    cuMemHostGetDevicePointer_v2(&mut address, host.as_ptr(), 0)
+                )
+            }?;
+            pin.on_device = Extent::new(address as usize, host.len());
+        }
         Ok(pin)
     }
 }
 
 impl Memory for Pin {
     fn extent(&self) -> Extent {
-        self.host
+        self.on_device
     }
 }
 

@@ -72,14 +72,15 @@ impl Buffer {
     /// The C API demands that it stays allocated while work uses it.
     pub fn locate(context: &Context, extent: Extent) -> Result<Option<Self>> {
         let found = context.raw.locate(extent)?;
-        Ok(found.map(|home| Self::new(Place { extent, home }, Behaviour::default(), None)))
+        Ok(found.map(|home| Self::new(Place { extent, home }, context.behaviour, None)))
     }
 
     pub(super) fn new(place: Place, behaviour: Behaviour, owner: Option<Owner>) -> Self {
         Self {
             place,
             host_can_reach: behaviour.shares_host_memory
-                || matches!(place.home, Home::Host | Home::Pageable | Home::Managed),
+                || matches!(place.home, Home::Host | Home::Pageable)
+                || (place.home == Home::Managed && !behaviour.owns_managed_memory),
             owner,
         }
     }
@@ -90,6 +91,10 @@ impl Buffer {
 
     pub fn home(&self) -> Home {
         self.place.home
+    }
+
+    pub fn host_can_reach(&self) -> bool {
+        self.host_can_reach
     }
 
     /// Panics unless the host can reach the memory.

@@ -103,7 +103,8 @@ impl Memory {
         cache.relieve();
         let result = self.making_room(device, kind, || cache.take_or_grow(size, hand_out));
         // Our pins must not cost an allocation its room, and kernels may be relying on them.
-        if is_short(&result) && kind == AllocType::Host && self.pins.any_is_pinned() {
+        let managed_will_do = kind == AllocType::Host && !device.behaviour().owns_managed_memory;
+        if is_short(&result) && managed_will_do && self.pins.any_is_pinned() {
             log::info!("registered ranges have used up the pinned memory; using managed memory");
             return (cache.grow(AllocType::Managed, Layout::unshared(size), size, hand_out))
                 .or(result);

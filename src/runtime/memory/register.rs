@@ -15,7 +15,7 @@ use crate::extent::Extent;
 use crate::profiler::Tally;
 use crate::runtime::device::Device;
 use crate::runtime::sync::{Mutex, rank};
-use crate::runtime::tracker::{Patience, Position, Precision, Retired, Scope};
+use crate::runtime::tracker::{self, Patience, Position, Precision, Retired, Scope};
 use crate::types::AllocType;
 
 /// One device's ranges.
@@ -106,7 +106,7 @@ impl Registry {
 }
 
 impl Memory {
-    /// Gives the address at which the device sees the range. It never waits for a kernel.
+    /// Gives the address at which the device sees the range.
     pub fn register(&'static self, device: &'static Device, host: Buffer) -> Result<usize> {
         let address = host.extent().address();
         let block = self
@@ -150,6 +150,13 @@ impl Memory {
         let pin = Pins::create(&mut changing, device, host, pins);
         if self.pins.is_blocked(&pin) {
             self.release_dead_pins(device, Patience::IfIdle);
+            // The caller must be told the address, so this pin cannot be put off.
+            if device.behaviour().relocates_pins && !tracker::in_callback() {
+                self.tracker.wait_for("a registration", || {
+                    self.release_dead_pins(device, Patience::Brief);
+                    !self.pins.is_blocked(&pin)
+                });
+            }
         }
         self.pins.make(&mut changing, &pin);
         let registration = Registration {

@@ -101,7 +101,9 @@ impl Side<'_> {
             Self::Known(known) => {
                 (known.device.platform() == device.platform()).then_some(&known.buffer)
             }
-            Self::Registered(own, registered) if *own == device => registered.pinned.as_ref(),
+            Self::Registered(own, registered) if *own == device => {
+                (registered.pinned.as_ref()).filter(|_| !device.behaviour().relocates_pins)
+            }
             _ => None,
         }
     }
@@ -120,7 +122,7 @@ impl Side<'_> {
 
     /// The GPU without which the memory cannot be reached.
     pub fn sole_gpu(&self) -> Option<&'static Device> {
-        (self.known().filter(|it| it.buffer.home() != Home::Managed))?.gpu()
+        (self.known().filter(|it| !it.buffer.host_can_reach()))?.gpu()
     }
 
     /// A copy from `from` to here, or with `None` a fill.

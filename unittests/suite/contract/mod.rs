@@ -10,7 +10,7 @@ mod launches;
 mod lifetimes;
 mod order;
 mod own_cuda;
-mod registration;
+pub mod registration;
 pub mod start;
 mod threads;
 

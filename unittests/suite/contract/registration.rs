@@ -15,7 +15,7 @@ pub fn assert_usable(basic: &Basic, range: &Registered, size: usize) {
 }
 
 #[track_caller]
-fn assert_copies(d: Device, place: Place, size: usize) {
+pub fn assert_copies(d: Device, place: Place, size: usize) {
     let (queue, bytes) = (d.queue(), noise(size, place.address));
     let (full, empty) = (
         d.alloc_with(OL_ALLOC_TYPE_DEVICE, &bytes),
