@@ -57,7 +57,7 @@ fn is_loaded_at(now: Instant) -> bool {
 }
 
 fn since_epoch(time: Instant) -> u64 {
-    time.saturating_duration_since(*EPOCH).as_nanos() as u64
+    (time - *EPOCH).as_nanos() as u64
 }
 
 /// A yield from `start` until now has lost the core.
