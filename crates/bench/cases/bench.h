@@ -21,7 +21,8 @@ struct bench_case {
   void (*run)(size_t first, size_t second);
   size_t first, second;
 };
-extern const struct bench_case programs[], calls[], scale[], blocks[], loaded[], resources[];
+extern const struct bench_case programs[], calls[], scale[], blocks[], loaded[], resources[],
+    service[];
 
 extern ol_device_handle_t host, device;
 
@@ -34,6 +35,7 @@ void expect(bool holds, const char *claim);
 
 // Gives the runner one figure. Lower is better. `what` may be empty.
 void report(const char *what, double value, const char *unit);
+void report_at(const char *what, const char *when, double value, const char *unit);
 
 // Reports the nanoseconds since `start` for each of `count` operations.
 void report_each(double start, size_t count);
@@ -51,7 +53,7 @@ double median_time(void (*work)(void *state), void *state);
 void on_threads(size_t count, void *(*work)(void *index));
 
 // Loads the first image of NAME.c that suits the device. `kernel` looks in the last one loaded.
-void load_program(const char *name);
+ol_program_handle_t load_program(const char *name);
 ol_symbol_handle_t kernel(const char *name);
 ol_queue_handle_t new_queue(void);
 ol_event_handle_t new_event(ol_queue_handle_t queue);

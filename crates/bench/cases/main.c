@@ -22,6 +22,12 @@ void report(const char *what, double value, const char *unit) {
   printf("figure\t%s\t%s\t%g\n", what, unit, value);
 }
 
+void report_at(const char *what, const char *when, double value, const char *unit) {
+  char label[64];
+  snprintf(label, sizeof label, "%s %s", what, when);
+  report(label, value, unit);
+}
+
 void report_each(double start, size_t count) { report("", (NOW() - start) / count * 1e9, "ns"); }
 
 double seconds_on(clockid_t clock) {
@@ -129,7 +135,7 @@ static bool note_device(ol_device_handle_t candidate, void *) {
 
 static void *do_nothing(void *) { return NULL; }
 
-void load_program(const char *source) {
+ol_program_handle_t load_program(const char *source) {
   program = NULL;
   for (char **path = images; !program && *path; path++) {
     const char *slash = strrchr(*path, '/');
@@ -147,6 +153,7 @@ void load_program(const char *source) {
   }
   if (!program)
     fprintf(stderr, "no image of %s loads on the device\n", source), exit(1);
+  return program;
 }
 
 static void start(void) {
@@ -166,7 +173,8 @@ static const struct {
   const char *name;
   const struct bench_case *cases;
 } tables[] = {{"programs", programs}, {"calls", calls}, {"scale", scale},
-              {"blocks", blocks}, {"loaded", loaded}, {"resources", resources}};
+              {"blocks", blocks}, {"loaded", loaded}, {"resources", resources},
+              {"service", service}};
 
 int main(int argc, char **argv) {
   for (size_t t = 0; t < LENGTH(tables); t++)

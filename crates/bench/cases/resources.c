@@ -1,9 +1,9 @@
 // What speed could be hiding: the tail of the latency, CPU time, threads and memory.
-#include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "holdings.h"
 
 static void tail(size_t samples, size_t) {
   ol_queue_handle_t queue = new_queue();
@@ -50,47 +50,20 @@ static void waiting(size_t, size_t) {
   EXPECT(flags[1] == 1);
 }
 
-static double process_status(const char *format) {
-  char line[256];
-  double value = 0;
-  FILE *status = fopen("/proc/self/status", "r");
-  while (status && fgets(line, sizeof line, status) && sscanf(line, format, &value) != 1)
-    continue;
-  if (status)
-    fclose(status);
-  return value;
-}
-
-// A function of the CUDA driver, if the library has loaded that. A program that imports `dlopen`
-// might wait through the driver, and so gets no batching. This one only asks it for figures.
-static void *from_driver(const char *name) {
-  void *(*open_library)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
-  void *driver = open_library("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  return driver ? dlsym(driver, name) : NULL;
-}
-
-// False if the driver cannot say.
-static bool free_device_memory(size_t *bytes) {
-  int (*get_info)(size_t *, size_t *) = from_driver("cuMemGetInfo_v2");
-  return get_info && !get_info(bytes, &(size_t){0});
-}
-
 static size_t free_at_start;
 static double resident_at_start;
 
 static void report_holdings(const char *when) {
-  char what[64];
   size_t free_now;
   uint64_t (*stand_in_bytes)(const char *) = from_driver("stand_in_live_bytes");
-#define REPORT(name, value, unit) (snprintf(what, sizeof what, name " %s", when), report(what, value, unit))
-  REPORT("threads", process_status("Threads: %lf"), "");
+  report_at("threads", when, process_status("Threads: %lf"), "");
   if (free_device_memory(&free_now))
-    REPORT("cached device memory", ((double)free_at_start - free_now) / MIB, "MiB");
+    report_at("cached device memory", when, ((double)free_at_start - free_now) / MIB, "MiB");
   // A real driver does not say what it has pinned, but pinned memory is resident.
   if (stand_in_bytes)
-    REPORT("pinned memory", (double)stand_in_bytes("pinned") / MIB, "MiB");
+    report_at("pinned memory", when, (double)stand_in_bytes("pinned") / MIB, "MiB");
   else
-    REPORT("resident host memory", (process_status("VmRSS: %lf") - resident_at_start) / KIB, "MiB");
+    report_at("resident host memory", when, (process_status("VmRSS: %lf") - resident_at_start) / KIB, "MiB");
 }
 
 static void rest(void) { sleep(3); }

@@ -33,6 +33,9 @@ struct Options {
     /// Processes for each case and library; the best one counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Seconds after which a case counts as failed
+    #[arg(long, default_value_t = 180)]
+    time_limit: u32,
     /// Where TABLE.md and TABLE.svg go
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
     let cases = Cases {
         program: options.cases,
         images: options.images,
+        most_seconds: options.time_limit,
     };
     let names: Vec<_> = options
         .libraries

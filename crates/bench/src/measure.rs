@@ -7,8 +7,6 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// A case that hangs, or is hopelessly slow on some library, must not stop the run.
-const TIME_LIMIT: &str = "180s";
 const TIMED_OUT: i32 = 124;
 
 #[derive(Clone)]
@@ -38,6 +36,8 @@ impl FromStr for Library {
 pub struct Cases {
     pub program: PathBuf,
     pub images: Vec<PathBuf>,
+    /// A case that hangs, or is hopelessly slow on some library, must not stop the run.
+    pub most_seconds: u32,
 }
 
 pub struct Case {
@@ -94,7 +94,7 @@ impl Cases {
             .chain(inherited.iter().flat_map(env::split_paths));
         let mut command = Command::new("timeout");
         command
-            .arg(TIME_LIMIT)
+            .arg(self.most_seconds.to_string())
             .arg(&self.program)
             .env("LD_LIBRARY_PATH", env::join_paths(folders)?);
         if let Some(case) = case {
@@ -103,7 +103,8 @@ impl Cases {
         let ended = command.output().context("cannot run `timeout`")?;
         ensure!(
             ended.status.code() != Some(TIMED_OUT),
-            "not done after {TIME_LIMIT}"
+            "not done after {} s",
+            self.most_seconds
         );
         let said = String::from_utf8_lossy(&ended.stderr);
         ensure!(
