@@ -86,8 +86,9 @@ std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0")
 
 /// Undoes one olInit.
 ///
-/// The last call finishes the work in flight, runs the destructors of the remaining programs, and ends
-/// all queues, events, programs and allocations. The library can be started again afterwards.
+/// The last call finishes all queued work, however long its host functions take. It then runs the
+/// destructors of the remaining programs, and ends all queues, events, programs and allocations. The
+/// library can be started again afterwards.
 ///
 /// @retval OL_ERRC_INVALID_ARGUMENT if the last call is made from a host function, which it would wait for
 #[unsafe(no_mangle)]
@@ -496,8 +497,8 @@ std::arch::global_asm!(
 
 /// Adds a call of Callback to a queue.
 ///
-/// It runs on a thread of the library, with a stack of the process's default size. It may block:
-/// that stalls only the work that depends on it.
+/// It runs on a thread of the library, with a stack of the process's default size and the caller's signal
+/// mask. It may block: that stalls only the work that depends on it.
 ///
 /// @param Queue the queue to add it to
 /// @param Callback the function to call
@@ -904,8 +905,8 @@ std::arch::global_asm!(".symver olMemFreeWithCodeLoc, olMemFreeWithCodeLoc@@@VER
 /// Copies between any two places on the host and the devices.
 ///
 /// Where the source is the program's own host memory, registered or not, it has been read when the
-/// call returns, and such a destination has been written. The exception is a copy behind an
-/// unfinished host function: the call waits half a second for that, and then leaves the copy queued.
+/// call returns, and such a destination has been written. So the call waits for the host functions
+/// ahead of it, however long they take, and with registered memory for the kernels too.
 /// A range that starts in an allocation must end in it.
 ///
 /// @param Queue (may be NULL) orders the copy; with none, it is done on return
@@ -969,6 +970,8 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
 std::arch::global_asm!(".symver olMemcpyWithCodeLoc, olMemcpyWithCodeLoc@@@VERS1.0");
 
 /// Repeats a pattern of any length over a range. One that starts in an allocation must end in it.
+///
+/// The program's own host memory has been filled when the call returns, after the work ahead of it.
 ///
 /// @param Queue (may be NULL) orders the fill; with none, it is done on return
 /// @param Ptr the first byte to write

@@ -680,8 +680,9 @@ OL_APIEXPORT ol_result_t olInitWithCodeLoc(struct ol_code_location_t *CodeLocati
 
 // Undoes one olInit.
 //
-// The last call finishes the work in flight, runs the destructors of the remaining programs, and ends
-// all queues, events, programs and allocations. The library can be started again afterwards.
+// The last call finishes all queued work, however long its host functions take. It then runs the
+// destructors of the remaining programs, and ends all queues, events, programs and allocations. The
+// library can be started again afterwards.
 //
 // @retval OL_ERRC_INVALID_ARGUMENT if the last call is made from a host function, which it would wait for
 OL_APIEXPORT
@@ -853,8 +854,8 @@ ol_result_t olWaitEventsWithCodeLoc(ol_queue_handle_t Queue,
 
 // Adds a call of Callback to a queue.
 //
-// It runs on a thread of the library, with a stack of the process's default size. It may block:
-// that stalls only the work that depends on it.
+// It runs on a thread of the library, with a stack of the process's default size and the caller's signal
+// mask. It may block: that stalls only the work that depends on it.
 //
 // @param Queue the queue to add it to
 // @param Callback the function to call
@@ -1036,8 +1037,8 @@ ol_result_t olMemFreeWithCodeLoc(void *Address,
 // Copies between any two places on the host and the devices.
 //
 // Where the source is the program's own host memory, registered or not, it has been read when the
-// call returns, and such a destination has been written. The exception is a copy behind an
-// unfinished host function: the call waits half a second for that, and then leaves the copy queued.
+// call returns, and such a destination has been written. So the call waits for the host functions
+// ahead of it, however long they take, and with registered memory for the kernels too.
 // A range that starts in an allocation must end in it.
 //
 // @param Queue (may be NULL) orders the copy; with none, it is done on return
@@ -1069,6 +1070,8 @@ ol_result_t olMemcpyWithCodeLoc(ol_queue_handle_t Queue,
                                 struct ol_code_location_t *CodeLocation);
 
 // Repeats a pattern of any length over a range. One that starts in an allocation must end in it.
+//
+// The program's own host memory has been filled when the call returns, after the work ahead of it.
 //
 // @param Queue (may be NULL) orders the fill; with none, it is done on return
 // @param Ptr the first byte to write

@@ -146,8 +146,8 @@ ol_result_t olxMemcpy3D(ol_queue_handle_t Queue,
 
 // Gives freed memory back to the drivers now, on all devices, for another library or process to use.
 //
-// It waits for the work that was submitted before the frees, unless a host function holds that up for
-// half a second. CUDA's driver also waits for every running kernel. A freed block of up to 256 KiB
+// It waits for the work that may use the freed blocks, but passes over those whose work is behind a host
+// function. CUDA's driver also waits for every running kernel. A freed block of up to 256 KiB
 // stays cached while it shares a driver's allocation with a live one.
 //
 // @retval OL_ERRC_UNSUPPORTED if it is called from a kernel's host call, and the driver would wait for that kernel
@@ -155,8 +155,8 @@ OL_APIEXPORT
 ol_result_t olxEmptyMemCache(void);
 
 // Gives a CUDA device's primary context, and makes it current on this thread. It is the library's
-// until the last olShutDown. The device's later launches are not batched, so cuCtxSynchronize covers
-// them.
+// until the last olShutDown. Unless OFFLOAD_BATCH is on, the device's later launches are not batched,
+// so cuCtxSynchronize covers them.
 //
 // @param Device a CUDA device
 // @param[out] Context its CUcontext
