@@ -1,5 +1,5 @@
-// Cuts a wave function at its barriers. It then returns a barrier's number when it gets there, and
-// goes on from the barrier that its STATE names. What it needs later stays in its FRAME.
+// Cuts a wave function at its barriers and pauses. It then returns the number of the one that it
+// gets to, and goes on from the one that its STATE names. What it needs later stays in its FRAME.
 #include "lower.h"
 
 // A value that takes at most this many instructions to compute again is not kept.
@@ -72,10 +72,17 @@ static void reconnect(Instruction &value, const DominatorTree &dominators,
   }
 }
 
+void pauseBetweenTurns(Loop &loop) {
+  SmallVector<BasicBlock *> latches;
+  loop.getLoopLatches(latches);
+  for (BasicBlock *latch : latches)
+    IRBuilder<>(latch->getTerminator()).CreateCall(runtime(*latch->getModule(), "__offload_pause"));
+}
+
 uint64_t cutAtBarriers(Function &wave) {
   std::vector<Instruction *> barriers;
   for (Instruction &instruction : instructions(wave))
-    if (calls(instruction, "__offload_barrier"))
+    if (yields(instruction))
       barriers.push_back(&instruction);
   if (barriers.empty())
     return 0;
@@ -97,7 +104,8 @@ uint64_t cutAtBarriers(Function &wave) {
   }
   for (auto [index, barrier] : enumerate(barriers)) {
     BasicBlock *before = barrier->getParent();
-    ConstantInt *number = builder.getInt32(index + 1);
+    ConstantInt *number =
+        builder.getInt32(2 * (index + 1) + calls(*barrier, "__offload_barrier") * AT_BARRIER);
     resume->addCase(number, before->splitBasicBlock(barrier->getNextNode()));
     ReplaceInstWithInst(before->getTerminator(), ReturnInst::Create(wave.getContext(), number));
     barrier->eraseFromParent();

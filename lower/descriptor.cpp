@@ -5,8 +5,8 @@
 static constexpr uint32_t VERSION = 2, NOTE_KIND = 1;
 static constexpr StringRef OWNER("Offload\0", 8);
 
-std::vector<GlobalVariable *> exposeVariables(Module &module) {
-  std::vector<GlobalVariable *> variables;
+Variables exposeVariables(Module &module) {
+  Variables variables;
   for (GlobalVariable &variable : module.globals()) {
     if (variable.isDeclarationForLinker() || variable.hasLocalLinkage() ||
         variable.hasAppendingLinkage() || variable.hasHiddenVisibility() ||
@@ -16,12 +16,13 @@ std::vector<GlobalVariable *> exposeVariables(Module &module) {
     // it.
     if (variable.isConstant() && !variable.hasSection())
       variable.setSection(".data.constants");
-    variables.push_back(&variable);
+    variables.emplace_back(&variable,
+                           module.getDataLayout().getTypeAllocSize(variable.getValueType()));
   }
   return variables;
 }
 
-void addDescriptor(Module &module, ArrayRef<Kernel> kernels, ArrayRef<GlobalVariable *> variables,
+void addDescriptor(Module &module, ArrayRef<Kernel> kernels, const Variables &variables,
                    const Options &options) {
   IRBuilder<> builder(module.getContext());
   // Each word is a number, or else a symbol to which it gives the distance.
@@ -63,9 +64,9 @@ void addDescriptor(Module &module, ArrayRef<Kernel> kernels, ArrayRef<GlobalVari
     }
   }
   number(variables.size());
-  for (GlobalVariable *variable : variables) {
+  for (auto [variable, size] : variables) {
     name(GlobalValue::dropLLVMManglingEscape(variable->getName()));
-    number(module.getDataLayout().getTypeAllocSize(variable->getValueType()));
+    number(size);
     address(variable);
   }
   words[1].first = 4 * (words.size() - start);

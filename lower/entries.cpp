@@ -18,12 +18,16 @@ private:
   Function *startForGroups(StringRef suffix);
   Value *copyArguments(Value *launch);
   Function *wave();
-  Function *loopOver(Function &wave, Vectors vectors, uint64_t frameSize);
+  Value *constant(const Plan &plan);
+  Function *loopOver(Function &wave, Vectors::Set set, Plan plan);
   Function *variant(Function &flattened, Vectors vectors);
+  Function *variants(Function &flattened, Flattened facts, const Options &options);
   Function *chooser(StringRef name, ArrayRef<Function *> variants);
 
   Kernel &kernel;
   Module &module;
+  // What the variants' plans have in common.
+  Plan common;
   IRBuilder<> builder;
 };
 } // namespace
@@ -65,7 +69,7 @@ Function *Entries::forItem() {
 // A wave function for one work-item, which only calls the kernel.
 Function *Entries::wave() {
   SmallVector<Type *> parameters(WAVE_PARAMETERS, builder.getInt32Ty());
-  parameters[ARGUMENTS] = parameters[FRAME] = builder.getPtrTy();
+  std::fill_n(parameters.begin(), STATE, builder.getPtrTy());
   Function *wave = start("wave", parameters, builder.getInt32Ty());
   AttrBuilder block(module.getContext());
   block.addAttribute(Attribute::NoAlias)
@@ -79,26 +83,34 @@ Function *Entries::wave() {
   return wave;
 }
 
-Function *Entries::loopOver(Function &wave, Vectors vectors, uint64_t frameSize) {
+Value *Entries::constant(const Plan &plan) {
+  auto words = bit_cast<std::array<uint32_t, sizeof plan / 4>>(plan);
+  Constant *contents = ConstantDataArray::get(module.getContext(), words);
+  return new GlobalVariable(module, contents->getType(), true, GlobalValue::PrivateLinkage,
+                            contents);
+}
+
+Function *Entries::loopOver(Function &wave, Vectors::Set set, Plan plan) {
   static const char *const NAMES[] = {"scalar", "avx2", "avx512"};
   static const char *const FEATURES[] = {"", "+avx2,+fma,+bmi,+bmi2",
                                          "+avx512f,+avx512vl,+avx512bw,+avx512dq,+fma,+bmi,+bmi2"};
-  Function *entry = startForGroups(vectors.acrossRows ? "rows" : NAMES[vectors.set]);
+  Function *entry = startForGroups(plan.acrossRows ? "rows" : NAMES[set]);
   entry->addFnAttr(Attribute::NoInline);
   entry->removeFnAttr(Attribute::SanitizeThread);
-  if (vectors.set != Vectors::SSE2) {
+  if (set != Vectors::SSE2) {
     entry->addFnAttr("target-cpu", "x86-64");
-    entry->addFnAttr("target-features", FEATURES[vectors.set]);
+    entry->addFnAttr("target-features", FEATURES[set]);
     entry->addFnAttr("min-legal-vector-width", "512");
   }
+  plan.hasSums = !wave.getArg(SUMS)->use_empty();
   Value *launch = entry->getArg(0);
-  CallInst *loop =
-      builder.CreateCall(runtime(module, "__offload_run_groups"),
-                         {launch, entry->getArg(1), entry->getArg(2), copyArguments(launch), &wave,
-                          builder.getInt32(vectors.width), builder.getInt32(vectors.acrossRows),
-                          builder.getInt64(frameSize)});
+  CallInst *loop = builder.CreateCall(
+      runtime(module, "__offload_run_groups"),
+      {launch, entry->getArg(1), entry->getArg(2), copyArguments(launch), &wave, constant(plan)});
   builder.CreateRetVoid();
   inlineCall(*loop);
+  // The plan leaves one call of the wave.
+  runPasses(*entry, "instsimplify,simplifycfg");
   for (User *call : to_vector(wave.users()))
     inlineCall(*cast<CallBase>(call));
   wave.eraseFromParent();
@@ -111,11 +123,18 @@ Function *Entries::variant(Function &flattened, Vectors vectors) {
   Function *wave = CloneFunction(&flattened, map);
   if (vectors.width > 1)
     wave = widen(*wave, vectors);
+  cheapenAtomics(*wave);
+  Plan plan = common;
+  plan.hasPauses =
+      any_of(instructions(*wave), [](Instruction &it) { return calls(it, "__offload_pause"); });
   uint64_t frameSize = cutAtBarriers(*wave);
   if (frameSize > MAX_FRAME_PER_ITEM * vectors.width)
     return nullptr;
   findLocalMemoryOnce(*wave);
-  return loopOver(*wave, vectors, frameSize);
+  plan.width = vectors.width, plan.acrossRows = vectors.acrossRows, plan.frameSize = frameSize;
+  plan.wholeWaves &= !vectors.acrossRows;
+  plan.byColumns &= vectors.width == 1;
+  return loopOver(*wave, vectors.set, plan);
 }
 
 Function *Entries::chooser(StringRef name, ArrayRef<Function *> variants) {
@@ -123,10 +142,40 @@ Function *Entries::chooser(StringRef name, ArrayRef<Function *> variants) {
     return nullptr;
   Function *entry = startForGroups("groups");
   SmallVector<Value *> arguments(make_pointer_range(entry->args()));
+  arguments.push_back(constant(common));
   append_range(arguments, variants);
   builder.CreateCall(runtime(module, name), arguments);
   builder.CreateRetVoid();
   return entry;
+}
+
+Function *Entries::variants(Function &flattened, Flattened facts, const Options &options) {
+  auto make = [&](Vectors::Set set, unsigned width, bool acrossRows = false) {
+    return variant(flattened, {set, width, acrossRows});
+  };
+  bool oneByOne = facts.execution == Execution::OneByOne;
+  if (facts.execution == Execution::Independent && !(kernel.reach.uses & BARRIER)) {
+    Advice advice = advise(flattened);
+    oneByOne = advice.oneByOne || advice.byColumns;
+    common.byColumns = advice.byColumns;
+    if (facts.pitch && kernel.reach.locals.empty())
+      common.span = advice.streams ? MAX_MERGED_ROW : 16, common.pitch = *facts.pitch;
+  }
+  if (oneByOne)
+    return chooser("__offload_choose_for_items", {make(Vectors::AVX2, 1), make(Vectors::SSE2, 1)});
+
+  pauseInGridLoops(flattened);
+  // Long rows fill two registers at once, which halves the scalar work for each work-item.
+  unsigned registers = common.span == MAX_MERGED_ROW ? 2 : 1;
+  if (facts.execution == Execution::Independent)
+    return chooser("__offload_choose",
+                   {make(Vectors::AVX512, 16 * registers), make(Vectors::AVX2, 8 * registers),
+                    make(Vectors::SSE2, 1)});
+  kernel.reach.uses |= LANES;
+  common.wholeWaves = true;
+  return chooser("__offload_choose_for_lanes",
+                 {make(Vectors::AVX512, options.lanes), make(Vectors::AVX2, options.lanes),
+                  make(Vectors::AVX2, options.lanes, true)});
 }
 
 // Null if the host must give each work-item a stack.
@@ -137,28 +186,16 @@ Function *Entries::forGroups(Reaches &reaches, const Options &options) {
   bool isObserved = any_of(ArrayRef{Attribute::OptimizeNone, Attribute::SanitizeAddress,
                                     Attribute::SanitizeThread, Attribute::SanitizeMemory},
                            [&](auto kind) { return kernel.code->hasFnAttribute(kind); });
-  const Vectors scalar{Vectors::SSE2, 1};
   Function *entry = nullptr;
   if (!isObserved) {
     Function &flattened = *wave();
-    Execution execution = flatten(flattened, reaches, options);
-    if (execution == Execution::Lockstep) {
-      kernel.reach.uses |= LANES;
-      entry = chooser("__offload_choose_for_lanes",
-                      {variant(flattened, {Vectors::AVX512, options.lanes}),
-                       variant(flattened, {Vectors::AVX2, options.lanes}),
-                       variant(flattened, {Vectors::AVX2, options.lanes, true})});
-    } else if (execution == Execution::Independent) {
-      entry = chooser("__offload_choose",
-                      {variant(flattened, {Vectors::AVX512, 16}),
-                       variant(flattened, {Vectors::AVX2, 8}), variant(flattened, scalar)});
-    } else if (execution == Execution::OneByOne) {
-      entry = variant(flattened, scalar);
-    }
+    Flattened facts = flatten(flattened, reaches, options);
+    if (facts.execution != Execution::Unsuited)
+      entry = variants(flattened, facts, options);
     flattened.eraseFromParent();
   }
   if (!entry && !(kernel.reach.uses & (BARRIER | LANES | EXIT)))
-    entry = loopOver(*wave(), scalar, 0);
+    entry = loopOver(*wave(), Vectors::SSE2, {});
   return entry;
 }
 

@@ -28,8 +28,7 @@ static bool shouldInline(CallBase &call, size_t size, Reaches &reaches) {
   return !callsHost && !callee->hasOptNone() && size < INLINE_LIMIT;
 }
 
-// Returns how many calls it inlined. Recursive ones stay.
-static size_t inlineCalls(Function &wave, Reaches &reaches) {
+size_t inlineCalls(Function &wave, Reaches &reaches) {
   // Each call, with the functions whose inlining brought it here.
   std::vector<std::pair<CallBase *, SmallVector<Function *>>> pending;
   for (Instruction &instruction : instructions(wave))
@@ -83,14 +82,14 @@ static void answerQueries(Function &wave, std::optional<unsigned> lanes) {
   }
 }
 
-static void stateRanges(Function &wave, unsigned lanes) {
+static void stateRanges(Function &wave, unsigned lanes, bool mayMerge) {
   auto state = [&](unsigned parameter, uint32_t least, uint32_t most) {
     ConstantRange range(APInt(32, least), APInt(32, most + 1));
     wave.addParamAttr(parameter, Attribute::get(wave.getContext(), Attribute::Range, range));
   };
   for (unsigned axis = 0; axis < 3; axis++) {
-    state(ID + axis, 0, 1023);
-    state(GROUP_SIZE + axis, 1, 1024);
+    state(ID + axis, 0, (axis == 0 && mayMerge ? MAX_MERGED_ROW : MAX_ROW) - 1);
+    state(GROUP_SIZE + axis, 1, MAX_ROW);
   }
   state(LANE, 0, lanes - 1);
 }
@@ -170,10 +169,12 @@ static bool mayBeSpinning(Instruction &instruction, const Loop *loop) {
 static Execution classify(Function &wave, Reaches &reaches, bool hasLanes) {
   DominatorTree dominators(wave);
   LoopInfo loops(dominators);
-  bool waits = false;
+  bool holdsLock = false;
+  SetVector<Loop *> spins;
   uint64_t privateSize = 0;
   for (Instruction &instruction : instructions(wave)) {
-    waits |= mayBeSpinning(instruction, loops.getLoopFor(instruction.getParent()));
+    if (Loop *loop = loops.getLoopFor(instruction.getParent()); mayBeSpinning(instruction, loop))
+      spins.insert(loop);
     if (instruction.isTerminator() && !isa<BranchInst, ReturnInst>(instruction))
       return Execution::Unsuited;
     if (auto *variable = dyn_cast<AllocaInst>(&instruction)) {
@@ -185,34 +186,46 @@ static Execution classify(Function &wave, Reaches &reaches, bool hasLanes) {
     if (isa<StoreInst>(instruction) && instruction.isVolatile())
       hasLanes |= pointsToLocal(getLoadStorePointerOperand(&instruction));
     auto *call = dyn_cast<CallBase>(&instruction);
-    if (call && !calls(*call, "__offload_barrier") && !calls(*call, "__offload_lanes")) {
+    if (call && !yields(*call) && !calls(*call, "__offload_lanes")) {
       if (reaches.of(*call).uses & JOINT)
         return Execution::Unsuited;
-      waits |= reaches.of(*call).holdsLock;
+      holdsLock |= reaches.of(*call).holdsLock;
     }
   }
-  bool isScalar = waits || privateSize > MAX_PRIVATE;
+  // What a work-item waits for may come from a later one in its group. But that one could then
+  // wait inside the library for a lock that the first holds.
+  if (!holdsLock && !hasLanes)
+    for (Loop *loop : spins)
+      pauseBetweenTurns(*loop);
+  bool isScalar = holdsLock || !spins.empty() || privateSize > MAX_PRIVATE;
   if (hasLanes)
     return isScalar ? Execution::Unsuited : Execution::Lockstep;
   // Where all work-items of a row do the same, the kernel is meant for one.
   return isScalar || wave.getArg(ID)->use_empty() ? Execution::OneByOne : Execution::Independent;
 }
 
-Execution flatten(Function &wave, Reaches &reaches, const Options &options) {
+Flattened flatten(Function &wave, Reaches &reaches, const Options &options) {
   bool hasLanes = false;
   for (Instruction &instruction : instructions(wave))
     if (auto *call = dyn_cast<CallBase>(&instruction))
       hasLanes |= reaches.of(*call).uses & LANES;
-  stateRanges(wave, options.lanes);
+  std::optional<uint32_t> pitch;
   // The second round takes the calls through pointers that the first has made direct.
   for (int round = 0; round < 2 && inlineCalls(wave, reaches); round++) {
     answerQueries(wave, hasLanes ? std::optional(options.lanes) : std::nullopt);
+    runPasses(wave, "sroa,early-cse,simplifycfg,adce");
+    pitch = round == 0 ? mergingPitch(wave) : std::nullopt;
+    stateRanges(wave, options.lanes, pitch.has_value());
     // No pass here threads jumps or sinks code, which would keep lanes apart that were together.
     runPasses(wave,
-              "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+              "early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
               "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa,gvn<no-pre;no-load-pre>,"
               "instcombine<no-verify-fixpoint>,simplifycfg");
   }
   normalise(wave);
-  return classify(wave, reaches, hasLanes);
+  markAtomics(wave);
+  Execution execution = classify(wave, reaches, hasLanes);
+  if (execution != Execution::Unsuited)
+    runPasses(wave, "unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
+  return {execution, pitch};
 }

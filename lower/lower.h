@@ -15,11 +15,16 @@ enum Uses : uint32_t {
   CHECKED = 32,
 };
 
+// The work-items in a row of a group, and in one of merged groups.
+constexpr uint32_t MAX_ROW = 1024, MAX_MERGED_ROW = 1 << 20;
+
 // The parameters of a wave function: `Wave` in device_code/cpu/groups.h. From ID on they are in the
 // order of the queries in offload_cpu.h, with three axes each up to LANE_COUNT.
 enum WaveParameter : unsigned {
   ARGUMENTS,
   FRAME,
+  ITEM,
+  SUMS,
   STATE,
   ACTIVE,
   ID,
@@ -30,8 +35,9 @@ enum WaveParameter : unsigned {
   LANE,
   WAVE_PARAMETERS,
 };
-// What a wave function returns at the kernel's end. Any other result is a barrier's number.
-constexpr uint32_t FINISHED = ~0u;
+// What a wave function returns at the kernel's end. Any other result says where to go on, and has
+// AT_BARRIER unless the wave only pauses there.
+constexpr uint32_t FINISHED = ~0u, AT_BARRIER = 1;
 
 struct Options {
   // The width of a wave, for kernels with lane operations.
@@ -68,6 +74,21 @@ struct Vectors {
   bool acrossRows = false;
 };
 
+// How the loop over a group's waves runs one variant. device_code/cpu/groups.h has the same fields.
+struct Plan {
+  uint32_t width = 1, acrossRows = false;
+  // Every lane of every wave has a work-item.
+  uint32_t wholeWaves = false;
+  // Single work-items follow each other along y, and not x.
+  uint32_t byColumns = false;
+  // Neighbouring groups may be merged into rows of up to `span` work-items, which is 0 if they may
+  // not. Their real rows must have `pitch` work-items, unless that is 0.
+  uint32_t span = 0, pitch = 0;
+  uint32_t hasSums = false, hasPauses = false;
+  // The bytes that a wave keeps, or 0 for a kernel with no barrier or pause.
+  uint32_t frameSize = 0;
+};
+
 // support.cpp
 [[noreturn]] void refuse(const Twine &cause);
 TargetMachine &x86();
@@ -78,6 +99,10 @@ void runPasses(Function &function, StringRef pipeline);
 Function *createLike(Function &model, FunctionType *type, const Twine &name, IRBuilder<> &builder);
 void inlineCall(CallBase &call);
 bool calls(const Instruction &instruction, StringRef name);
+// Whether it is a barrier or a pause, at which other waves run.
+bool yields(const Instruction &instruction);
+// Whether the callee is an intrinsic or a function of the host's C library.
+bool isExternal(const CallBase &call);
 bool pointsToLocal(const Value *pointer);
 // A function of device_code/cpu.
 Function *runtime(Module &module, StringRef name);
@@ -118,22 +143,61 @@ enum class Execution {
   Independent,
   // The work-items of a wave must run together.
   Lockstep,
-  // A work-item may wait for another, so each must run on to its next barrier alone.
+  // Work-items run alone, since one may wait for another or they gain nothing from vectors.
   OneByOne,
   // Each work-item needs a stack.
   Unsuited,
 };
-Execution flatten(Function &wave, Reaches &reaches, const Options &options);
+// Returns how many calls it inlined. Recursive ones stay.
+size_t inlineCalls(Function &function, Reaches &reaches);
+struct Flattened {
+  Execution execution;
+  // What `mergingPitch` says.
+  std::optional<uint32_t> pitch;
+};
+Flattened flatten(Function &wave, Reaches &reaches, const Options &options);
+
+// merging.cpp: if neighbouring groups can run as one, the length that their rows must have for
+// that, or 0 for any. It must see the arithmetic before the optimiser does.
+std::optional<uint32_t> mergingPitch(Function &wave);
+
+// costs.cpp
+struct Advice {
+  // Vectors would spend more on gathers and scatters than they save.
+  bool oneByOne;
+  bool byColumns;
+  // The kernel goes through its arrays in order, so long rows are faster than small tiles.
+  bool streams;
+};
+Advice advise(Function &wave);
+// In a grid-stride loop, neighbouring waves use neighbouring memory in the same turn. With a pause
+// after each turn they take it together.
+void pauseInGridLoops(Function &wave);
+
+// atomics.cpp
+// Whether a wave function's instruction may touch memory that its group shares with others.
+bool touchesGlobalMemory(Instruction &instruction);
+// The marks must be made before widening, and acted on after it.
+void markAtomics(Function &wave);
+void cheapenAtomics(Function &wave);
 
 // widen.cpp: replaces `wave`.
 Function *widen(Function &wave, Vectors vectors);
 
-// barriers.cpp: returns the size of a wave's frame.
+// barriers.cpp
+// Lets the group's other waves run after each turn.
+void pauseBetweenTurns(Loop &loop);
+// Returns the size of a wave's frame.
 uint64_t cutAtBarriers(Function &wave);
 // Marks a variable whose contents never outlive a barrier.
 constexpr const char *SCRATCH = "offload.scratch";
 
+// check.cpp
+void instrument(Module &module, MutableArrayRef<Kernel> kernels, Reaches &reaches);
+
 // descriptor.cpp
-void addDescriptor(Module &module, ArrayRef<Kernel> kernels, ArrayRef<GlobalVariable *> variables,
+// The variables that the host can find, each with its size.
+using Variables = std::vector<std::pair<GlobalVariable *, uint64_t>>;
+Variables exposeVariables(Module &module);
+void addDescriptor(Module &module, ArrayRef<Kernel> kernels, const Variables &variables,
                    const Options &options);
-std::vector<GlobalVariable *> exposeVariables(Module &module);

@@ -16,9 +16,13 @@ static std::unique_ptr<Module> read(StringRef path, LLVMContext &context) {
 static void link(Module &module, std::unique_ptr<Module> runtime) {
   runPasses(*runtime, "function(sroa,early-cse,simplifycfg)");
   std::vector<std::string> names;
-  for (Function &function : *runtime)
-    if (function.hasExternalLinkage() && !function.isDeclaration())
+  for (Function &function : *runtime) {
+    // The other steps know the runtime's functions by this prefix.
+    if (function.hasLocalLinkage())
+      function.setName("__offload_" + function.getName());
+    else if (function.hasExternalLinkage() && !function.isDeclaration())
       names.push_back(function.getName().str());
+  }
   if (Linker::linkModules(module, std::move(runtime)))
     refuse("cannot link the CPU device's runtime");
   for (const std::string &name : names)
@@ -36,7 +40,7 @@ int main(int count, char **words) {
   LLVMContext context;
   std::unique_ptr<Module> module = read(arguments[0], context);
   std::vector<Kernel> kernels = retarget(*module);
-  std::vector<GlobalVariable *> variables = exposeVariables(*module);
+  Variables variables = exposeVariables(*module);
   placeLocalMemory(*module);
   link(*module, read(arguments[1], context));
 

@@ -67,8 +67,10 @@ static void redirectCalls(Function &function) {
   Module &module = *function.getParent();
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<CallInst>(&instruction);
-    if (call && call->isInlineAsm() && !cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty())
-      refuse(demangle(function.getName()) + " has inline PTX or other assembly, which the CPU device cannot run");
+    if (call && call->isInlineAsm() &&
+        !cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty())
+      refuse(demangle(function.getName()) +
+             " has inline PTX or other assembly, which the CPU device cannot run");
     Function *callee = call ? call->getCalledFunction() : nullptr;
     if (!callee)
       continue;
@@ -101,6 +103,12 @@ std::vector<Kernel> retarget(Module &module) {
     for (const char *attribute : {"target-cpu", "target-features", "tune-cpu"})
       function.removeFnAttr(attribute);
     redirectCalls(function);
+    // An inline definition stands for one in a library, which the host may lack, as it does
+    // `rsqrt`. The name stays the host's, since the back end may turn the body into a call of that.
+    if (function.hasAvailableExternallyLinkage()) {
+      function.setLinkage(Function::InternalLinkage);
+      function.setName(function.getName() + ".inline");
+    }
   }
   // NVPTX describes a variable's address space in a way that only its own debugger knows.
   for (GlobalVariable &variable : module.globals()) {

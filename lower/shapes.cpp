@@ -29,7 +29,7 @@ uint64_t laneStride(AllocaInst &variable) {
                  variable.getAlign());
 }
 
-Shapes::Shapes(Function &wave)
+Shapes::Shapes(Function &wave, unsigned axis)
     : dominators(wave), loops(dominators), libraryFacts(wave.getParent()->getTargetTriple()),
       library(libraryFacts, &wave), assumptions(wave),
       evolution(wave, library, assumptions, dominators, loops) {
@@ -40,7 +40,7 @@ Shapes::Shapes(Function &wave)
   for (auto [index, block] : enumerate(order))
     place[block] = index;
   waiting.resize(order.size());
-  shapes[wave.getArg(ID)] = shapes[wave.getArg(LANE)] = {Shape::Strided, 1};
+  shapes[wave.getArg(axis)] = shapes[wave.getArg(LANE)] = {Shape::Strided, 1};
   // Everything starts as the same in all lanes, and changes only towards varying.
   do {
     changed = false;
@@ -117,10 +117,9 @@ Shape Shapes::derive(Instruction &instruction) {
   bool operandsAgree =
       all_of(instruction.operands(), [&](Value *operand) { return of(operand).isUniform(); });
   // Other calls may have effects, or ask which work-item makes them.
-  bool onceIsEnough =
-      isa<CallBase>(instruction)
-          ? !instruction.mayReadOrWriteMemory() || calls(instruction, "__offload_barrier")
-          : !isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction);
+  bool onceIsEnough = isa<CallBase>(instruction)
+                          ? !instruction.mayReadOrWriteMemory() || yields(instruction)
+                          : !isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction);
   if (operandsAgree && onceIsEnough)
     return UNIFORM;
   Type *type = instruction.getType();

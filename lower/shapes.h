@@ -37,7 +37,8 @@ struct LaneCall {
 class Shapes {
 public:
   // The function must be reducible, with simplified loops in LCSSA form.
-  explicit Shapes(Function &wave);
+  // Lanes differ in the parameter `axis`.
+  explicit Shapes(Function &wave, unsigned axis = ID);
 
   Shape of(Value *value) const;
   // Whether this instruction's stride holds only if its own first and last lanes show it.
@@ -66,8 +67,13 @@ private:
   TargetLibraryInfoImpl libraryFacts;
   TargetLibraryInfo library;
   AssumptionCache assumptions;
+
+public:
   ScalarEvolution evolution;
 };
+
+// Lanes up to this many elements apart share an access, which leaves gaps.
+constexpr int64_t MAX_STEP = 8;
 
 // The bytes from one lane's copy of a variable to the next lane's.
 uint64_t laneStride(AllocaInst &variable);

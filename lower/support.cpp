@@ -95,6 +95,14 @@ bool calls(const Instruction &instruction, StringRef name) {
   return call && call->getCalledFunction() && call->getCalledFunction()->getName() == name;
 }
 
+bool yields(const Instruction &instruction) {
+  return calls(instruction, "__offload_barrier") || calls(instruction, "__offload_pause");
+}
+
+bool isExternal(const CallBase &call) {
+  return call.getCalledFunction() && call.getCalledFunction()->isDeclaration();
+}
+
 bool pointsToLocal(const Value *pointer) {
   SmallVector<const Value *> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/32);

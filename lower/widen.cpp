@@ -26,7 +26,6 @@ static std::array<Value *, 3> splitNumber(Function &wave) {
 
 Function *widen(Function &wave, Vectors vectors) {
   interleaveVariables(wave, vectors.width);
-  runPasses(wave, "unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
   std::array<Value *, 3> ids = {wave.getArg(ID), wave.getArg(ID + 1), wave.getArg(ID + 2)};
   Function *result = Widener(wave, vectors, vectors.acrossRows ? splitNumber(wave) : ids).run();
   wave.eraseFromParent();
@@ -108,8 +107,14 @@ void Widener::emitBlock(BasicBlock &block) {
   mask = others.empty() ? present : builder.CreateLoad(maskType, masks[place]);
   builder.CreateStore(Constant::getNullValue(maskType), masks[place]);
   current.clear();
+  // So that a crash can name its work-items, the first access under each mask is announced.
+  bool isAnnounced = false;
   for (Instruction &instruction : make_range(block.begin(), block.getTerminator()->getIterator())) {
     builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+    if (yields(instruction))
+      isAnnounced = false;
+    else if (touchesGlobalMemory(instruction) && !std::exchange(isAnnounced, true))
+      announce({}, bits(mask));
     Parts parts =
         isa<PHINode>(instruction) ? read(slotsFor(arrivals, instruction)) : emit(instruction);
     current[&instruction] = parts;

@@ -43,6 +43,7 @@ private:
   Instruction *copyWith(Instruction &instruction, function_ref<Value *(Value *)> operand);
   void emitStride(Instruction &instruction, Parts &parts);
   Value *emitLanes(Instruction &instruction);
+  Value *emitElementwise(Instruction &instruction, function_ref<Value *(Value *)> lanes);
   Value *emitDivision(BinaryOperator &division);
   Value *emitIntrinsic(IntrinsicInst &call);
 
@@ -50,12 +51,14 @@ private:
   Value *forEachLane(Value *initial, function_ref<Value *(Value *lane, Value *soFar)> step);
   std::function<Value *(Value *lane)> readerOf(Value *value);
   Value *withLane(Value *lanes, Value *lane, Value *value);
+  void announce(ArrayRef<Value *> place, Value *lanes);
   Value *emitSerially(Instruction &instruction);
   Value *emitAtomic(AtomicRMWInst &update);
 
   // widen_memory.cpp
   Value *emitAccess(Instruction &access);
   Value *accessRun(Instruction &access, Value *base, int64_t step);
+  Value *lanesAnew(Value *value, unsigned depth);
   Value *accessAnywhere(Instruction &access);
 
   // widen_lanes.cpp

@@ -72,6 +72,8 @@ Value *Widener::emitLaneOperation(Instruction &instruction) {
   case LaneOperation::Sync:
     return Constant::getNullValue(type);
   case LaneOperation::ReadFirst:
+    if (shapes.of(call.value).isUniform())
+      return operand(call.value);
     return valueIn(builder.CreateFreeze(lowestOf(members())));
   case LaneOperation::Ballot:
     return builder.CreateAnd(asSet(builder.CreateIsNotNull(lanesOf(call.value))),

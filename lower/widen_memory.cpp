@@ -1,9 +1,6 @@
 // Loads and stores. Lanes with neighbouring addresses share one vector access.
 #include "widen.h"
 
-// Lanes up to this many elements apart share an access, which leaves gaps.
-static constexpr int64_t MAX_STEP = 4;
-
 bool fillsMemory(Type *type) {
   return type->isPointerTy() || ((type->isIntegerTy() || type->isFloatingPointTy()) &&
                                  is_contained({8u, 16u, 32u, 64u}, type->getScalarSizeInBits()));
@@ -61,14 +58,51 @@ Value *Widener::accessRun(Instruction &access, Value *base, int64_t step) {
                      : builder.CreateShuffleVector(lanes, Constant::getNullValue(lanes->getType()),
                                                    owners);
   };
-  CallInst *call = store ? builder.CreateMaskedStore(spread(lanesOf(store->getValueOperand())),
-                                                     start, alignment, spread(mask))
-                         : builder.CreateMaskedLoad(FixedVectorType::get(type, owners.size()),
-                                                    start, alignment, spread(mask));
-  call->copyMetadata(access, LLVMContext::MD_tbaa);
-  if (store)
-    return nullptr;
-  return step == 1 ? call : builder.CreateShuffleVector(call, places);
+  auto tagged = [&](Instruction *copy) {
+    copy->copyMetadata(access, LLVMContext::MD_tbaa);
+    return copy;
+  };
+  Value *values = store ? spread(lanesOf(store->getValueOperand())) : nullptr;
+  auto emitUnder = [&](Value *lanes) -> Value * {
+    if (store) {
+      tagged(builder.CreateMaskedStore(values, start, alignment, spread(lanes)));
+      return nullptr;
+    }
+    Value *run = tagged(builder.CreateMaskedLoad(FixedVectorType::get(type, owners.size()), start,
+                                                 alignment, spread(lanes)));
+    return step == 1 ? run : builder.CreateShuffleVector(run, places);
+  };
+  Value *all = Constant::getAllOnesValue(mask->getType());
+  auto emitForAll = [&]() -> Value * {
+    if (store || std::abs(step) == 1)
+      return emitUnder(all);
+    // Reading the gaps does no harm. The two halves overlap, to end with the last lane's element.
+    int half = owners.size() / 2, overlap = std::abs(step) - 1;
+    auto load = [&](int first) {
+      return builder.CreateAlignedLoad(FixedVectorType::get(type, half),
+                                       builder.CreateConstGEP1_32(type, start, first), alignment);
+    };
+    return builder.CreateShuffleVector(
+        load(0), load(half - overlap),
+        map_to_vector(places, [&](int place) { return place < half ? place : place + overlap; }));
+  };
+  // Masked accesses stream from memory more slowly than plain ones, even if no lane is off.
+  if (!touchesGlobalMemory(access))
+    return emitUnder(mask);
+  return choose(builder.CreateICmpEQ(bits(mask), bits(all)), emitForAll,
+                [&] { return emitUnder(mask); });
+}
+
+// Computes the lanes of a value that likely has a stride here, from at most `depth` steps back. The
+// work then stays on the path that is seldom taken.
+Value *Widener::lanesAnew(Value *value, unsigned depth) {
+  auto *instruction = dyn_cast<Instruction>(value);
+  bool isCheap = isa<GetElementPtrInst, CastInst, AddOperator>(value);
+  // Another block's operands may not have been kept.
+  if (!depth || !isCheap || !current.contains(value) || shapes.of(value).kind != Shape::Likely)
+    return lanesOf(value);
+  return emitElementwise(*instruction,
+                         [&](Value *operand) { return lanesAnew(operand, depth - 1); });
 }
 
 Value *Widener::accessAnywhere(Instruction &access) {
@@ -78,7 +112,7 @@ Value *Widener::accessAnywhere(Instruction &access) {
   if (scalar.getDataLayout().getTypeAllocSize(type) < 4 ||
       (store && vectors.set != Vectors::AVX512))
     return emitSerially(access);
-  Value *pointers = lanesOf(getLoadStorePointerOperand(&access));
+  Value *pointers = lanesAnew(getLoadStorePointerOperand(&access), 4);
   if (!store)
     return builder.CreateMaskedGather(wide(type), pointers, getLoadStoreAlignment(&access), mask);
   builder.CreateMaskedScatter(lanesOf(store->getValueOperand()), pointers, store->getAlign(), mask);

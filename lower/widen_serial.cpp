@@ -60,40 +60,37 @@ Value *Widener::withLane(Value *lanes, Value *lane, Value *value) {
   return blend(builder.CreateICmpEQ(laneNumbers(), splat(lane)), splat(value), lanes);
 }
 
-// A group stays on one thread, so nothing can come between a load and a store of its local memory.
-// Returns the value that stands for the result.
-static Value *relaxIfLocal(Instruction *atomic, bool isLocal, IRBuilder<> &builder) {
-  if (!isLocal)
-    return atomic;
-  auto *outcome = cast<Instruction>(builder.CreateFreeze(atomic));
-  if (auto *update = dyn_cast<AtomicRMWInst>(atomic))
-    lowerAtomicRMWInst(update);
-  else
-    lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(atomic));
-  return outcome;
+// Tells the host's record of the thread which work-items are running: `lanes`, counted from
+// `place`. An empty `place` leaves that as it is.
+void Widener::announce(ArrayRef<Value *> place, Value *lanes) {
+  Module &module = *scalar.getParent();
+  Value *item = result->getArg(ITEM);
+  if (!place.empty())
+    builder.CreateCall(runtime(module, "__offload_set_id"), {item, place[0], place[1], place[2]});
+  builder.CreateCall(runtime(module, "__offload_set_lanes"),
+                     {item, builder.CreateZExt(lanes, builder.getInt64Ty())});
 }
 
 Value *Widener::emitSerially(Instruction &instruction) {
   auto *call = dyn_cast<CallBase>(&instruction);
-  Function *callee = call ? call->getCalledFunction() : nullptr;
   // The image's own functions may ask which work-item calls them.
-  bool mayAsk = call && !(callee && callee->isDeclaration());
-  bool isLocal = isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
-                 pointsToLocal(instruction.getOperand(0));
+  bool mayAsk = call && !isExternal(*call);
   std::map<Value *, std::function<Value *(Value *)>> readers;
   for (Value *value : concat<Value *const>(to_vector(instruction.operand_values()),
                                            ArrayRef(ids).take_front(mayAsk ? 3 : 0)))
     readers[value] = readerOf(value);
   Value *initial =
       instruction.use_empty() ? nullptr : PoisonValue::get(wide(instruction.getType()));
-  return forEachLane(initial, [&](Value *lane, Value *soFar) -> Value * {
+  Value *results = forEachLane(initial, [&](Value *lane, Value *soFar) -> Value * {
     auto own = [&](Value *value) { return readers[value](lane); };
     if (mayAsk)
-      builder.CreateCall(runtime(*scalar.getParent(), "__offload_select_item"),
-                         map_to_vector(ids, own));
-    Value *value = relaxIfLocal(copyWith(instruction, own), isLocal, builder);
+      announce(map_to_vector(ids, own), builder.getInt64(1));
+    Value *value = copyWith(instruction, own);
     return soFar ? withLane(soFar, lane, value) : nullptr;
   });
+  if (mayAsk)
+    announce({result->getArg(ID), result->getArg(ID + 1), result->getArg(ID + 2)}, bits(mask));
+  return results;
 }
 
 static Intrinsic::ID reductionFor(AtomicRMWInst::BinOp operation) {
@@ -127,10 +124,11 @@ Value *Widener::emitAtomic(AtomicRMWInst &update) {
   Value *identity = getReductionIdentity(reduction, update.getType(), {});
   Value *values = blend(mask, lanesOf(update.getValOperand()), splat(identity));
   Value *total = builder.CreateUnaryIntrinsic(reduction, values);
-  Instruction *once = copyWith(update, [&](Value *operand) {
+  Instruction *old = copyWith(update, [&](Value *operand) {
     return operand == update.getValOperand() ? total : baseOf(operand);
   });
-  Value *old = relaxIfLocal(once, pointsToLocal(update.getPointerOperand()), builder);
+  if (update.use_empty())
+    return nullptr;
   // Each lane sees the old value with those of the lanes before it.
   auto shifted = [&](Value *lanes, Value *filler, int by) {
     return builder.CreateShuffleVector(splat(filler), lanes,

@@ -75,7 +75,7 @@ Widener::Parts Widener::partsOf(Value *value) {
     Value *own = result->getArg(parameter->getArgNo());
     // Says that a wave starts at a multiple of its width, from which LLVM settles many tests.
     if (parameter->getArgNo() == ID)
-      return {builder.CreateAnd(own, 1024 - width)};
+      return {builder.CreateAnd(own, MAX_MERGED_ROW - width)};
     return {parameter->getArgNo() == LANE ? builder.getInt32(0) : own};
   }
   if (!isa<Instruction>(value))
@@ -128,8 +128,12 @@ Widener::Parts Widener::emit(Instruction &instruction) {
   } else {
     if (shape.hasStride())
       emitStride(instruction, parts);
+    auto fromBase = [&] { return advance(parts.base, laneNumbers(), shape.stride); };
+    auto fromOperands = [&] { return emitLanes(instruction); };
+    bool isSlow = instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1));
     if (shape.kind != Shape::Strided)
-      parts.lanes = emitLanes(instruction);
+      parts.lanes =
+          parts.holds && isSlow ? choose(parts.holds, fromBase, fromOperands) : fromOperands();
   }
   return parts;
 }
@@ -167,11 +171,16 @@ void Widener::emitStride(Instruction &instruction, Parts &parts) {
     int64_t stride = shapes.of(instruction.getOperand(0)).stride;
     Value *lastLane = builder.getInt32(width - 1);
     Value *first = bases[0], *last = advance(first, lastLane, stride);
-    require(builder.CreateICmpEQ(apply(last), advance(parts.base, lastLane, shape.stride)));
-    // Between two ends that are not negative, signed and unsigned operations agree and nothing
-    // wraps.
-    if (!isa<CastInst>(instruction))
+    if (isa<CastInst>(instruction)) {
+      // Nothing wraps round from the first lane to the last.
+      auto order = stride < 0 ? CmpInst::ICMP_UGE : CmpInst::ICMP_ULE;
+      require(builder.CreateICmp(
+          opcode == Instruction::SExt ? ICmpInst::getSignedPredicate(order) : order, first, last));
+    } else {
+      require(builder.CreateICmpEQ(apply(last), advance(parts.base, lastLane, shape.stride)));
+      // Between two ends that are not negative, signed and unsigned agree and nothing wraps round.
       require(builder.CreateIsNotNeg(builder.CreateOr(first, last)));
+    }
     if (opcode == Instruction::SDiv || opcode == Instruction::SRem)
       require(builder.CreateIsNotNeg(bases[1]));
     if (opcode == Instruction::And && !isa<Constant>(bases[1]))
@@ -203,12 +212,16 @@ Value *Widener::emitLanes(Instruction &instruction) {
   if (!isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst,
            GetElementPtrInst>(instruction))
     return emitSerially(instruction);
+  return emitElementwise(instruction, [&](Value *operand) { return lanesOf(operand); });
+}
+
+Value *Widener::emitElementwise(Instruction &instruction, function_ref<Value *(Value *)> lanes) {
   // An address keeps its uniform parts scalar, which a gather can then take as its base.
   bool keepsScalars = isa<GetElementPtrInst>(instruction) &&
                       any_of(instruction.operands(),
                              [&](Value *operand) { return !shapes.of(operand).isUniform(); });
   Instruction *copy = copyWith(instruction, [&](Value *operand) {
-    return keepsScalars && shapes.of(operand).isUniform() ? baseOf(operand) : lanesOf(operand);
+    return keepsScalars && shapes.of(operand).isUniform() ? baseOf(operand) : lanes(operand);
   });
   copy->mutateType(wide(instruction.getType()));
   return copy;

@@ -5,6 +5,19 @@
 
 typedef enum { BASELINE, AVX2, AVX512 } Vectors;
 
+typedef struct Item Item;
+
+// For images built with --check. The host's side says what each kind carries.
+typedef struct {
+  uint32_t kind;
+  const void *address;
+  uint64_t size, value;
+  const void *origin;
+  const char *place;
+} Event;
+
+typedef enum { NO, YES, STOP, SUSPEND } Verdict;
+
 typedef struct {
   uint32_t groups[3], group_size[3];
   uint32_t lanes;
@@ -15,6 +28,9 @@ typedef struct {
   char *const *stacks;
   // All stacks lie in this range.
   uintptr_t stacks_start, stacks_end;
+  // Null unless the host checks this launch.
+  void *checker;
+  Verdict (*note)(void *checker, const Item *, const Event *);
 } Launch;
 
 typedef struct {
@@ -25,11 +41,14 @@ typedef struct {
   void *frame;
 } Request;
 
-typedef struct Item Item;
 struct Item {
   uint32_t group[3], id[3];
-  // For version 1.
-  uint32_t lane;
+  union {
+    // For version 1.
+    uint32_t lane;
+    // A bit for each of the `width` work-items that is not running.
+    uint64_t idle;
+  };
   // Other work-items may run on this thread before it returns.
   uint64_t (*ask)(Item *, const Request *);
   // How many work-items from `id` on are running at once. The host sets it to 1.

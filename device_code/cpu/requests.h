@@ -26,6 +26,9 @@ INLINE void __offload_suspend(void) { ask(__OFFLOAD_SUSPEND, 0, 0, 0); }
 
 INLINE void __offload_barrier(void) { ask(__OFFLOAD_BARRIER, 0, 0, 0); }
 
+// `offload-lower` marks with this where other waves of the group should get a turn.
+void __offload_pause(void) { __asm__ volatile("" ::: "memory"); }
+
 INLINE uint64_t __offload_lanes(enum __offload_request kind, uint64_t mask, uint64_t value,
                                 uint32_t source) {
   return ask(kind, mask, value, source);

@@ -20,10 +20,18 @@ void __offload_begin_item(const Launch *launch, Item *item) {
   now.scheduled = true;
 }
 
-// One lane of a vector is about to make a call.
-INLINE void __offload_select_item(uint32_t x, uint32_t y, uint32_t z) {
-  uint32_t *id = now.item->id;
-  id[0] = x, id[1] = y, id[2] = z;
+// These are volatile for the sake of the host's signal handler. They store as little as they can,
+// since each store takes the place of one that a kernel could have in flight to memory.
+INLINE void __offload_set_id(Item *item, uint32_t x, uint32_t y, uint32_t z) {
+  typedef uint64_t Pair __attribute__((aligned(4), may_alias));
+  *(volatile Pair *)item->id = (uint64_t)y << 32 | x;
+  if (__builtin_expect(item->id[2] != z, 0))
+    *(volatile uint32_t *)&item->id[2] = z;
+}
+
+INLINE void __offload_set_lanes(Item *item, uint64_t lanes) {
+  if (__builtin_expect(item->idle != ~lanes, 0))
+    *(volatile uint64_t *)&item->idle = ~lanes;
 }
 
 static uint32_t lane(void) {

@@ -8,10 +8,12 @@ use super::CPU;
 use crate::cc::Folder;
 use crate::trust::campaign;
 
-const KERNELS: usize = 10;
+const KERNELS: usize = 12;
+/// Enough that a thread takes several at once.
+const GROUPS: u32 = 19;
 const INPUTS: usize = 8192;
-/// The words of output that each work-item has.
-const OUTPUTS: usize = 4;
+/// Each work-item has a word in each of four parts.
+const OUTPUTS: usize = 4 * 4096;
 /// Each takes another variant of a kernel, or leaves lanes empty.
 const SHAPES: [[u32; 3]; 7] = [
     [64, 1, 1],
@@ -28,19 +30,25 @@ typedef uint32_t u;
 typedef u u2 __attribute__((vector_size(8)));
 static __gpu_local u shared[128], counter;
 static u steps(u n) { return n < 2 ? n + __gpu_thread_id(0) : steps(n / 2) * 3 + steps(n / 3); }
-#define START \\
-  u x = __gpu_thread_id(0), y = __gpu_thread_id(1), z = __gpu_thread_id(2), g = __gpu_block_id(0); \\
-  u items = __gpu_num_threads(0) * __gpu_num_threads(1) * __gpu_num_threads(2); \\
-  u me = (z * __gpu_num_threads(1) + y) * __gpu_num_threads(0) + x, all = g * items + me; \\
-  u a = in[all], b = all, c = n, own[6] = {1, 2, 3}; \\
-  (void)own;
-#define END { out[4 * all] = a, out[4 * all + 1] = b, out[4 * all + 2] = c + own[a % 6]; return; }
+#define GRID (__gpu_num_blocks(0) * __gpu_num_threads(0))
+#define START(X, G, ME, ALL) \\
+  u x = X, y = __gpu_thread_id(1), z = __gpu_thread_id(2), g = G, row = z * __gpu_num_threads(1) + y; \\
+  u items = __gpu_num_threads(0) * __gpu_num_threads(1) * __gpu_num_threads(2), me = ME, all = ALL; \\
+  u a = in[all], b = all, c = n, own[6] = {1, 2, 3};
+#define IN_A_GROUP \\
+  START(__gpu_thread_id(0), __gpu_block_id(0), row * __gpu_num_threads(0) + x, g * items + me) \\
+  shared[me] = 0; __gpu_sync_threads();
+#define IN_THE_GRID \\
+  START(__gpu_block_id(0) * __gpu_num_threads(0) + __gpu_thread_id(0), n / 2, x + y, row * GRID + x)
+#define END { out[all] = a, out[4096 + all] = b, out[8192 + all] = c + own[a % 6]; return; }
 ";
 
 struct Writer {
     random: Rng,
     /// Whether the kernel has lane operations, which make its vectors whole waves.
     has_lanes: bool,
+    /// Whether it knows only its place in the grid, so that its groups may be merged.
+    ignores_groups: bool,
     counters: Vec<String>,
     labels: u32,
 }
@@ -64,14 +72,19 @@ impl Writer {
     /// Mostly keeps a stride from lane to lane, which may break where the value wraps round.
     fn index(&mut self, depth: u32) -> String {
         if depth == 0 {
-            return self.pick(&["x", "x", "all", "me", "b", "y", "__gpu_lane_id()"]);
+            let lane = if self.ignores_groups {
+                "z"
+            } else {
+                "__gpu_lane_id()"
+            };
+            return self.pick(&["x", "x", "all", "me", "b", "y", lane]);
         }
         let (i, k) = (self.index(depth - 1), self.uniform());
-        match self.random.u32(..15) {
+        match self.random.u32(..16) {
             0 => format!("({i} + {k})"),
             1 => format!("({i} - {k})"),
             2 => format!("({k} - {i})"),
-            3 => format!("({i} * {})", self.random.u32(2..6)),
+            3 => format!("({i} * {})", self.random.u32(2..10)),
             4 => format!("({i} / ({k} + 1))"),
             5 => format!("({i} % ({k} + 1))"),
             6 => format!("({i} >> {})", self.random.u32(1..6)),
@@ -81,6 +94,7 @@ impl Writer {
             10 => format!("__builtin_elementwise_min({i}, {k} * 4)"),
             11 => format!("(u)__builtin_elementwise_max((int){i}, (int){k})"),
             12 => format!("(u)((uint64_t){i} * 4 >> 2)"),
+            14 => format!("(u)((uint64_t){i} {} ({k} + 1))", self.pick(&["/", "%"])),
             13 => format!("(u)((int64_t)(int)({i} + 0x7ffffff8) >> 20)"),
             _ => match self.random.choice(&self.counters) {
                 Some(counter) => format!("({i} + {counter})"),
@@ -143,11 +157,11 @@ impl Writer {
     fn statement(&mut self, depth: u32, flow: Flow) -> String {
         let (to, value, condition) = (self.pick(&["a", "b", "c"]), self.value(2), self.condition());
         let (together, inner) = (flow == Flow::Together, depth.saturating_sub(1));
-        match self.random.u32(if depth == 0 { 0..9 } else { 2..17 }) {
+        match self.random.u32(if depth == 0 { 0..9 } else { 2..18 }) {
             0 => format!("own[{} % 6] = {value};\n", self.value(0)),
-            1 => format!("out[4 * all + 3] += {value};\n"),
+            1 => format!("out[12288 + all] += {value};\n"),
             2 => format!("b = {};\n", self.index(2)),
-            3 => format!("{to} += steps({value} % 9);\n"),
+            3 if !self.ignores_groups => format!("{to} += steps({value} % 9);\n"),
             4 | 5 if together => format!(
                 "shared[me] = {value}; __gpu_sync_threads();\n\
                  {to} += shared[{} % items]; __gpu_sync_threads();\n",
@@ -200,6 +214,7 @@ impl Writer {
                 )
             }
             16 if !together => format!("if ({condition} && a % 4 == 0) END\n"),
+            17 => format!("for (u i = all; i < n * 99; i += GRID) {to} += in[i] ^ {value};\n"),
             _ => format!("{to} = {value};\n"),
         }
     }
@@ -210,13 +225,19 @@ fn kernels(random: &mut Rng) -> Vec<String> {
         let mut writer = Writer {
             random: random.fork(),
             has_lanes: number % 3 == 0,
+            ignores_groups: number % 3 == 1,
             counters: Vec::new(),
             labels: 0,
         };
-        let body = [(); 2].map(|()| writer.block(2, Flow::Together)).concat();
+        let (start, body) = match writer.ignores_groups {
+            true => ("IN_THE_GRID", writer.block(number as u32 / 5, Flow::Apart)),
+            false => (
+                "IN_A_GROUP",
+                [(); 2].map(|()| writer.block(2, Flow::Together)).concat(),
+            ),
+        };
         format!(
-            "__gpu_kernel void k{number}(u *out, const u *in, u n) {{\nSTART\n\
-             shared[me] = 0; __gpu_sync_threads();\n{body}END\n}}\n"
+            "__gpu_kernel void k{number}(u *out, const u *in, u n) {{\n{start}\n{body}END\n}}\n"
         )
     };
     (0..KERNELS).map(kernel).collect()
@@ -237,20 +258,17 @@ fn compare(d: Device, random: &mut Rng) {
     for (number, source) in kernels.iter().enumerate() {
         let name = format!("k{number}");
         for shape in SHAPES {
-            let (n, words) = (
-                random.u32(..40),
-                3 * shape.iter().product::<u32>() as usize * OUTPUTS,
-            );
+            let n = random.u32(..40);
             let [vectors, alone] = programs.each_ref().map(|program| {
-                let out = d.zeroed(OL_ALLOC_TYPE_DEVICE, 4 * words);
+                let out = d.zeroed(OL_ALLOC_TYPE_DEVICE, 4 * OUTPUTS);
                 let arguments = args![out.ptr(), inputs.ptr(), n];
                 d.launch(
                     None,
                     program.kernel(&name),
-                    Grid::cube([3, 1, 1], shape),
+                    Grid::cube([GROUPS, 1, 1], shape),
                     arguments,
                 );
-                out.read::<u32>(words)
+                out.read::<u32>(OUTPUTS)
             });
             let wrong = vectors.iter().zip(&alone).position(|(a, b)| a != b);
             assert!(
