@@ -51,6 +51,8 @@ int main(int count, char **words) {
       if (!isDynamicLocal(*local))
         kernel.staticLocal += module->getDataLayout().getTypeAllocSize(local->getValueType());
   }
+  if (options.check)
+    instrument(*module, kernels, reaches);
   for (Kernel &kernel : kernels)
     addEntries(kernel, reaches, options);
   addDescriptor(*module, kernels, variables, options);

@@ -1,5 +1,6 @@
 // What every CPU image holds beside its kernels. `offload-lower` links this in, and writes each
 // kernel's entries as calls of these functions.
+#include "check.h"
 #include "groups.h"
 #include "requests.h"
 

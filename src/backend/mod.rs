@@ -136,6 +136,18 @@ pub trait Memory: Send + Sync {
     /// Keeps the drop from freeing it, where the application has [loaded](DriverAccess::Loaded)
     /// the driver.
     fn leave_to_application(&self) {}
+
+    /// The runtime cuts it into blocks of `stride` bytes. A device that checks its kernels' accesses
+    /// gives a ledger for them.
+    fn divide(&self, _stride: usize) -> Option<Arc<dyn Ledger>> {
+        None
+    }
+}
+
+pub trait Ledger: Send + Sync {
+    /// A block is handed out with this size, or else it is freed and the work that could use it is
+    /// done.
+    fn note(&self, index: usize, size: Option<usize>);
 }
 
 /// A loaded image. Dropping it unloads it; none of its kernels is in flight by then, or launched

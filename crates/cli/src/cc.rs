@@ -24,6 +24,7 @@ pub struct Arguments {
     name = "offload cc",
     override_usage = "offload cc --target <TARGET>,... [FLAGS] <SOURCES>... -o <IMAGE>",
     after_help = "Sources are C, C++, CUDA, HIP, LLVM IR or bitcode. Other flags go to clang, after -O2.\n\
+                  --check makes the CPU device look for races and bad accesses in these kernels.\n\
                   OFFLOAD_CLANG names the clang to use."
 )]
 struct Own {
@@ -100,6 +101,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         })
     };
     let builds = own.target.iter().map(options).collect::<Result<Vec<_>>>()?;
+    ensure!(
+        !flags.checks() || builds.iter().any(|it| it.target == Target::Cpu),
+        "--check works only with --target cpu"
+    );
     let output = signals::deferred(offload_compiler::stop_builds, || {
         build(&builds, &sources, own.embed.as_deref())
     })?;

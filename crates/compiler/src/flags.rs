@@ -73,6 +73,8 @@ pub fn split_command_line(arguments: Vec<OsString>) -> Result<(Vec<PathBuf>, Fla
         } else if starts(&["-std=", "--std="]) {
             flags.standards.push(text);
             continue;
+        } else if text == "--check" {
+            &mut flags.lowering
         } else if text == "-mwavefrontsize64" {
             flags.lowering.push("--lanes-64".into());
             &mut flags.code
@@ -110,6 +112,10 @@ impl Flags {
         let mut flags = self.code.iter().filter_map(|flag| flag.to_str());
         let last = flags.rfind(|flag| flag.starts_with("-g") && !flag.starts_with("-gno"));
         last.is_some_and(|flag| flag != "-g0")
+    }
+
+    pub fn checks(&self) -> bool {
+        self.lowering.iter().any(|flag| flag == "--check")
     }
 
     pub(crate) fn sanitizes(&self) -> bool {

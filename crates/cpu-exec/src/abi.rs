@@ -1,5 +1,8 @@
 //! The host's side of `device_code/cpu/abi.h`.
 
+use std::ffi::c_char;
+use std::fmt;
+
 pub type ItemEntry = unsafe extern "C" fn(*const Launch, *mut Item);
 pub type GroupsEntry = unsafe extern "C" fn(*const Launch, *mut Item, u64);
 
@@ -13,6 +16,8 @@ pub struct Launch {
     pub stacks: *const usize,
     pub stacks_start: usize,
     pub stacks_end: usize,
+    pub checker: *mut (),
+    pub note: unsafe extern "C" fn(*mut (), *const Item, *const Event) -> Verdict,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,10 +51,18 @@ pub struct Position {
     pub id: [u32; 3],
 }
 
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "work-item {:?} of group {:?}", self.id, self.group)
+    }
+}
+
 #[repr(C)]
 pub struct Item {
     pub position: Position,
-    pub lane: u32,
+    /// Version 1 reads its lane here. Later images write a bit for each of the `width` work-items
+    /// that is not running.
+    pub lane_or_idle: u64,
     pub ask: unsafe extern "C" fn(*mut Item, *const Request) -> u64,
     pub width: u32,
 }
@@ -87,4 +100,74 @@ pub enum Kind {
 pub struct Frame {
     pub caller: *const Frame,
     pub return_address: usize,
+}
+
+/// What an image that was built with `--check` reports. Fields that a kind does not use are 0.
+#[repr(C)]
+pub struct Event {
+    pub kind: EventKind,
+    pub address: usize,
+    pub size: usize,
+    pub value: u64,
+    /// The pointer that `address` was computed from.
+    pub origin: usize,
+    /// Where in the source it is, or a variable's name.
+    pub place: *const c_char,
+}
+
+#[derive(Clone, Copy)]
+#[repr(u32)]
+#[expect(dead_code, reason = "only images report events")]
+pub enum EventKind {
+    /// A work-item starts. If the answer is yes, it declares each variable by the next three.
+    Begin,
+    Global,
+    Local,
+    DynamicLocal,
+    /// Each access is reported just before it is made.
+    Read,
+    /// With the bytes that it stores in `value`.
+    Write,
+    /// A write of other bytes.
+    Fill,
+    /// A read that only moves the bytes.
+    Copy,
+    /// `volatile` stores and polls count as atomic.
+    AtomicRead,
+    AtomicWrite,
+    AtomicUpdate,
+    /// An atomic has just been read.
+    Observe,
+    /// A fence that releases, or the release of an atomic that follows.
+    Fence,
+    /// Asks whether `address` is in local memory.
+    IsLocal,
+    /// With the barrier's number in `value`.
+    ReachBarrier,
+    PassBarrier,
+    ReachLanes,
+    /// With the operation's mask in `value`.
+    PassLanes,
+    /// A read whose value does not matter.
+    IgnoredRead,
+    /// A `volatile` read that is no poll.
+    VolatileRead,
+    /// The next access needs an alignment of `size`.
+    Misaligned,
+}
+
+#[repr(u32)]
+pub enum Verdict {
+    No,
+    Yes,
+    /// The work-item must trap.
+    Stop,
+    /// It seems to be waiting, so others should get a turn.
+    Suspend,
+}
+
+impl From<bool> for Verdict {
+    fn from(answer: bool) -> Self {
+        if answer { Self::Yes } else { Self::No }
+    }
 }

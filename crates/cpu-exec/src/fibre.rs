@@ -5,6 +5,7 @@ use std::ops::Range;
 use corosensei::{Coroutine, Yielder};
 
 use crate::abi::{Item, Position, Request};
+use crate::crash;
 use crate::stacks::Stack;
 
 pub struct Fibre(Coroutine<u64, Question, (), Stack>);
@@ -34,18 +35,22 @@ impl Fibre {
         Self(Coroutine::with_stack(stack, move |yielder, _| {
             let item = Item {
                 position,
-                lane,
+                lane_or_idle: lane.into(),
                 ask,
                 width: 1,
             };
             let mut asker = Asker { item, yielder };
-            entry((&raw mut asker).cast());
+            let item = (&raw mut asker).cast::<Item>();
+            crash::note_item(item);
+            entry(item);
         }))
     }
 
     /// Answers the last question and runs on to the next. `None` once the code has returned.
     pub fn resume(&mut self, answer: u64) -> Option<Question> {
-        self.0.resume(answer).as_yield()
+        let question = self.0.resume(answer).as_yield();
+        crash::note_item(std::ptr::null());
+        question
     }
 }
 
@@ -60,7 +65,9 @@ unsafe extern "C" fn ask(item: *mut Item, request: *const Request) -> u64 {
     // SAFETY: the image passes back the item that it was given, and a request on its stack.
     let (yielder, position, request) =
         unsafe { ((*item.cast::<Asker>()).yielder, (*item).position, *request) };
-    yielder.suspend(Question { request, position })
+    let answer = yielder.suspend(Question { request, position });
+    crash::note_item(item);
+    answer
 }
 
 /// Where a paused fibre is: its return addresses within the image, the outermost first.

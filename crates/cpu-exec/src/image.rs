@@ -8,8 +8,8 @@ use std::{io, mem};
 use offload_images::cpu::{self as format, CONSTRUCTORS, DESTRUCTORS, Parameter, Uses};
 
 use crate::abi::{GroupsEntry, ItemEntry};
-use crate::checker;
 use crate::loader::SharedObject;
+use crate::sanitizers;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -119,7 +119,7 @@ fn parse(bytes: &[u8]) -> Result<format::Image, LoadError> {
     let image = format::Image::parse(bytes)?;
     for import in format::imports(bytes)? {
         if let Some(sanitizer) = import.sanitizer
-            && checker::find(import.name).is_none()
+            && sanitizers::find(import.name).is_none()
         {
             let symbol = import.name.into();
             return Err(LoadError::NoSanitizer { symbol, sanitizer });
@@ -146,6 +146,11 @@ impl Kernel {
     /// Bytes of static local memory.
     pub fn static_local(&self) -> u32 {
         self.facts().static_local
+    }
+
+    /// Whether it was built with `--check`.
+    pub fn is_checked(&self) -> bool {
+        self.uses(Uses::CHECKED)
     }
 
     pub(crate) fn uses(&self, operation: Uses) -> bool {

@@ -1,14 +1,17 @@
 //! Loads a shared object from memory.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
-use std::ptr;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::{env, ptr};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use tempfile::{NamedTempFile, TempPath};
 
-use crate::LoadError;
+use crate::{LoadError, sanitizers};
 
 pub struct SharedObject {
     /// What the loader added to the file's addresses.
@@ -22,8 +25,17 @@ impl SharedObject {
     /// `bytes` must be a checked image: the loader trusts them.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         file_limit::check(bytes.len() as u64)?;
+        // Any failure here, such as a folder that allows no code, costs only the names.
+        let named = file_for_profiler(bytes).and_then(|(file, _path)| Self::open(file).ok());
+        if let Some(object) = named {
+            return Ok(object);
+        }
         let mut file = memory_file()?;
         file.write_all(bytes)?;
+        Self::open(file)
+    }
+
+    fn open(file: File) -> Result<Self, LoadError> {
         let path = unique_path(&file)?;
         // SAFETY: loading an image runs none of its code but a sanitizer's registration.
         let library = unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) };
@@ -40,6 +52,29 @@ impl SharedObject {
             _file: descriptors_to_spare(&file).then_some(file),
         })
     }
+}
+
+/// valgrind and perf find symbols only in a file that has a name. valgrind reads them during the
+/// load, so its file goes with the path that is returned. perf reads them after the process has
+/// ended, so its file stays, in the cache of such files that perf names to its children.
+fn file_for_profiler(bytes: &[u8]) -> Option<(File, Option<TempPath>)> {
+    let cache = env::var_os("PERF_BUILDID_DIR").map(|folder| Path::new(&folder).join("offload"));
+    let mut file = match &cache {
+        Some(folder) => fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder)),
+        None if sanitizers::is_under_valgrind() => NamedTempFile::with_prefix("offload-image-"),
+        None => return None,
+    }
+    .ok()?;
+    file.write_all(bytes).ok()?;
+    let Some(folder) = cache else {
+        let (file, path) = file.into_parts();
+        return Some((file, Some(path)));
+    };
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes);
+    Some((
+        file.persist(folder.join(format!("{hash:016x}.so"))).ok()?,
+        None,
+    ))
 }
 
 fn memory_file() -> io::Result<File> {

@@ -1,21 +1,22 @@
 //! Runs groups on the calling thread.
 
-use std::io;
 use std::ops::Range;
+use std::{io, ptr};
 
 use offload_images::cpu::Uses;
 
 use crate::abi::{self, Kind, Position, Vectors};
+use crate::check::{Check, Checker, Finding};
 use crate::fibre::Fibre;
 use crate::group::Scheduler;
 use crate::stacks::{self, Loan, Stacks};
-use crate::{Kernel, MAX_GROUP_SIZE, checker, float_mode};
+use crate::{Kernel, MAX_GROUP_SIZE, crash, float_mode, sanitizers};
 
 /// The stack of an entry for whole groups. It holds what all work-items keep across a barrier, which
 /// `offload-lower` limits to three quarters of this.
 const GROUP_STACK_SIZE: usize = 32 << 20;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub groups: [u32; 3],
     pub group_size: [u32; 3],
@@ -24,6 +25,8 @@ pub struct Launch<'a> {
     pub lanes: Option<u32>,
     /// In C's layout, at any alignment.
     pub arguments: &'a [u8],
+    /// Without it, a kernel that was built with `--check` runs like any other.
+    pub check: Option<&'a Check>,
 }
 
 impl Launch<'_> {
@@ -47,6 +50,8 @@ pub enum Wait {
 pub enum Stop {
     #[error("work-item {item:?} of group {group:?} trapped")]
     Trap { group: [u32; 3], item: [u32; 3] },
+    #[error("{0}")]
+    Found(Finding),
     #[error("the run was cancelled")]
     Cancelled,
     #[error("cannot map the work-items' stacks: {0}")]
@@ -111,6 +116,7 @@ impl Runner {
             return Ok(());
         }
         float_mode::reset();
+        crash::note_kernel(kernel, launch.group_size);
         // An entry for whole groups has lane operations only as vectors of the image's width.
         let has_vectors =
             lanes == kernel.lanes() && (lanes == 1 || self.vectors != Vectors::Baseline);
@@ -127,6 +133,9 @@ impl Runner {
                 &*loan
             }
         };
+        let mut checker = launch
+            .check
+            .map(|check| Checker::new(check, kernel, launch, lanes, stacks.mapping()));
         let shared = abi::Launch {
             groups: launch.groups,
             group_size: launch.group_size,
@@ -136,6 +145,11 @@ impl Runner {
             stacks: stacks.tops().as_ptr(),
             stacks_start: stacks.mapping().start,
             stacks_end: stacks.mapping().end,
+            checker: checker
+                .as_mut()
+                .map_or(ptr::null_mut(), ptr::from_mut)
+                .cast(),
+            note: Checker::note,
         };
         let shared = &raw const shared;
 
@@ -163,9 +177,10 @@ impl Runner {
             })
         };
         if result.is_err() || !one_stack {
-            checker::forget_frames((0..stacks.tops().len()).map(|index| stacks.get(index).0));
+            sanitizers::forget_frames((0..stacks.tops().len()).map(|index| stacks.get(index).0));
         }
-        result
+        let finding = checker.and_then(|checker| checker.finding);
+        finding.map_or(result, |finding| Err(Stop::Found(finding)))
     }
 }
 
@@ -194,14 +209,14 @@ fn finish(mut fibre: Fibre, suspend: &mut dyn FnMut() -> Wait) -> Result<(), Sto
     Ok(())
 }
 
-fn volume(sizes: [u32; 3]) -> u64 {
+pub fn volume(sizes: [u32; 3]) -> u64 {
     sizes
         .into_iter()
         .map(u64::from)
         .fold(1, u64::saturating_mul)
 }
 
-fn coordinates(index: u64, sizes: [u32; 3]) -> [u32; 3] {
+pub fn coordinates(index: u64, sizes: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = sizes.map(u64::from);
     [
         index % width,

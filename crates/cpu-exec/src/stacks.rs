@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::{Deref, Range};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::{io, ptr};
 
 use corosensei::stack::valgrind::ValgrindStackRegistration;
@@ -108,7 +108,9 @@ fn store() -> MutexGuard<'static, Store> {
         spare: Vec::new(),
         lent: 0,
     });
-    STORE.lock().unwrap_or_else(PoisonError::into_inner)
+    let store = crate::lock(&STORE);
+    crate::show_order_to_sanitizer();
+    store
 }
 
 /// A stack for each work-item of a group. The option is empty only during `drop`.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use cpu_exec::show_order_to_sanitizer;
 use parking_lot::{Condvar, Mutex};
 
 use super::failure::Failures;
@@ -31,6 +32,7 @@ struct State {
 
 impl State {
     fn outcome(&mut self) -> Result<()> {
+        show_order_to_sanitizer();
         self.outcome
             .get_or_insert_with(|| self.failures.report())
             .clone()

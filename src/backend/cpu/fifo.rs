@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
+use cpu_exec::show_order_to_sanitizer;
 use crossbeam_utils::CachePadded;
 use parking_lot::{Condvar, Mutex};
 
@@ -87,6 +88,7 @@ impl Fifo {
             .batch
             .ops
             .push_back((op, start..start + arguments.len()));
+        show_order_to_sanitizer();
         let was_at_rest = !mem::replace(&mut pending.claimed, true);
         drop(pending);
         if was_at_rest {
@@ -153,6 +155,7 @@ impl Fifo {
         // This worker may be free in a moment, so nobody is woken yet for FIFOs that a fence frees.
         let mut freed_fifos = false;
         while let Some((op, arguments)) = batch.ops.front() {
+            show_order_to_sanitizer();
             match op {
                 Op::Run(work) => {
                     if mem::take(&mut freed_fifos) {
@@ -163,6 +166,7 @@ impl Fifo {
                             .run(*work, &batch.arguments[arguments.clone()], pool)
                             .err(),
                     );
+                    show_order_to_sanitizer();
                     count();
                 }
                 // Whoever sees the stream idle must see the fence reached, and the reverse.

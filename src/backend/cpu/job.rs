@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use cpu_exec::Runner;
+use cpu_exec::{Check, Runner, show_order_to_sanitizer};
 use parking_lot::RwLock;
 
 use super::pool::Pool;
@@ -31,6 +31,7 @@ pub struct Job(RwLock<Shared>);
 struct Shared {
     work: Option<Work>,
     arguments: Vec<u8>,
+    check: Option<Box<Check>>,
     /// The first unit that nobody has taken.
     next: AtomicU64,
     failure: OnceLock<Error>,
@@ -39,14 +40,21 @@ struct Shared {
 impl Worker {
     /// Returns when all of `work` is over.
     pub fn run(&mut self, work: Work, arguments: &[u8], pool: &Pool) -> Result<()> {
-        let units = work.units();
+        let (units, check) = (work.units(), work.check());
         if units == 1 || os::cores() == 1 {
-            return work.run(0..units, arguments, &mut self.runner, || false);
+            return work.run(
+                0..units,
+                arguments,
+                check.as_deref(),
+                &mut self.runner,
+                || false,
+            );
         }
         let mut shared = self.job.0.write();
-        (shared.work, *shared.next.get_mut()) = (Some(work), 0);
+        (shared.work, shared.check, *shared.next.get_mut()) = (Some(work), check, 0);
         shared.arguments.clear();
         shared.arguments.extend_from_slice(arguments);
+        show_order_to_sanitizer();
         drop(shared);
 
         // The guess can be wrong, so the work is on offer even when nobody is woken for it.
@@ -58,7 +66,7 @@ impl Worker {
         pool.withdraw(&self.job);
 
         let mut shared = self.job.0.write();
-        shared.work = None;
+        (shared.work, shared.check) = (None, None);
         shared.failure.take().map_or(Ok(()), Err)
     }
 }
@@ -68,6 +76,7 @@ impl Job {
     pub fn help(&self, runner: &mut Runner) -> u64 {
         let shared = self.0.read();
         let Some(work) = shared.work else { return 0 };
+        show_order_to_sanitizer();
         let (units, mut share) = (work.units(), 0);
         // Pieces shrink as the end nears, so that all finish together. With no more groups than
         // cores each gets its own, and they can wait for each other.
@@ -77,11 +86,18 @@ impl Job {
         while let Ok(start) = shared.next.fetch_update(Relaxed, Relaxed, claim) {
             let piece = start..end_from(start);
             share += piece.end - piece.start;
-            if let Err(cause) = work.run(piece, &shared.arguments, runner, failed) {
+            if let Err(cause) = work.run(
+                piece,
+                &shared.arguments,
+                shared.check.as_deref(),
+                runner,
+                failed,
+            ) {
                 // The first failure stands: it is what cancelled the others.
                 _ = shared.failure.set(cause);
             }
         }
+        show_order_to_sanitizer();
         share
     }
 }

@@ -1,8 +1,10 @@
 //! All three kinds of memory come from `malloc`, so that memory checkers know their bounds.
 
 use std::alloc::{self, Layout};
+use std::sync::Arc;
 
-use crate::backend::{DeviceInfo, Memory};
+use super::blocks::Listing;
+use crate::backend::{DeviceInfo, Ledger, Memory};
 use crate::error::{Result, error};
 use crate::extent::Extent;
 
@@ -12,6 +14,8 @@ const HUGE_PAGE: usize = 2 << 20;
 pub struct Allocation {
     extent: Extent,
     layout: Layout,
+    /// Empty only during `drop`.
+    listing: Option<Listing>,
 }
 
 impl Allocation {
@@ -41,7 +45,11 @@ impl Allocation {
             unsafe { libc::madvise(start.cast(), size, libc::MADV_HUGEPAGE) };
         }
         let extent = Extent::new(start.expose_provenance(), size);
-        Ok(Self { extent, layout })
+        Ok(Self {
+            extent,
+            layout,
+            listing: Some(Listing::new(extent)),
+        })
     }
 }
 
@@ -49,20 +57,38 @@ impl Memory for Allocation {
     fn extent(&self) -> Extent {
         self.extent
     }
+
+    fn divide(&self, stride: usize) -> Option<Arc<dyn Ledger>> {
+        Some(self.listing.as_ref()?.divide(stride))
+    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        // Before another allocation can get the address.
+        self.listing = None;
         // SAFETY: `new` allocated it with this layout.
         unsafe { alloc::dealloc(self.extent.as_ptr(), self.layout) }
     }
 }
 
 /// The program's own memory, which kernels reach without pinning.
-pub struct Borrowed(pub Extent);
+pub struct Borrowed {
+    extent: Extent,
+    _listing: Listing,
+}
+
+impl Borrowed {
+    pub fn new(extent: Extent) -> Self {
+        Self {
+            extent,
+            _listing: Listing::new(extent),
+        }
+    }
+}
 
 impl Memory for Borrowed {
     fn extent(&self) -> Extent {
-        self.0
+        self.extent
     }
 }

@@ -4,6 +4,7 @@
 //! A stream's operations wait in its [`fifo`]. A worker of the [`pool`] runs them in order, and
 //! offers each large one to the other workers as a [`job`].
 
+mod blocks;
 mod client;
 mod describe;
 mod doorbell;
@@ -80,7 +81,7 @@ impl Context for CpuContext {
     }
 
     fn pin(self: Arc<Self>, host: Extent) -> Result<Box<dyn Memory>> {
-        Ok(Box::new(memory::Borrowed(host)))
+        Ok(Box::new(memory::Borrowed::new(host)))
     }
 
     fn locate(&self, _: Extent) -> Result<Option<Home>> {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use cpu_exec::{Image, LoadError, MAX_DYNAMIC_LOCAL, MAX_GROUP_SIZE};
+use cpu_exec::{Global, Image, LoadError, MAX_DYNAMIC_LOCAL, MAX_GROUP_SIZE};
 use crossbeam_utils::CachePadded;
 use offload_images::RPC_CLIENT;
 
+use super::blocks::Listing;
 use super::client::Client;
 use super::doorbell::CpuDoorbell;
 use crate::backend::{Kernel, KernelInfo, Module, Stage};
@@ -25,16 +26,26 @@ fn refusal(cause: LoadError) -> Error {
     }
 }
 
+fn extent_of(global: Global) -> Extent {
+    Extent::new(global.address, global.size)
+}
+
 pub struct CpuModule {
     image: Image,
     /// Present if the image makes RPC calls.
     client: Option<Arc<Client>>,
+    /// Other images' kernels may be given their addresses.
+    _variables: Vec<Listing>,
 }
 
 impl CpuModule {
     pub fn load(image: &[u8], doorbell: Arc<CpuDoorbell>) -> Result<Self> {
         let image = Image::load(image).map_err(refusal)?;
+        let variables = image
+            .globals()
+            .map(|(_, global)| Listing::new(extent_of(global)));
         let mut module = Self {
+            _variables: variables.collect(),
             image,
             client: None,
         };
@@ -69,8 +80,7 @@ impl Module for CpuModule {
     }
 
     fn global(&self, name: &str) -> Result<Option<Extent>> {
-        let global = self.image.global(name);
-        Ok(global.map(|global| Extent::new(global.address, global.size)))
+        Ok(self.image.global(name).map(extent_of))
     }
 
     fn lifetime_kernel(&self, stage: Stage) -> Result<Option<Box<dyn Kernel>>> {

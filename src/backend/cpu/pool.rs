@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use cpu_exec::CrashReports;
 use crossbeam_utils::CachePadded;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
@@ -161,7 +162,7 @@ impl Pool {
     }
 
     fn work(self: &Arc<Self>) {
-        let mut worker = Worker::default();
+        let (_reports, mut worker) = (CrashReports::for_this_thread(), Worker::default());
         let mut state = self.state.lock();
         while let Some(task) = self.next_task(&mut state) {
             state.working += 1;

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::mem;
 use std::sync::Arc;
 
+use cpu_exec::show_order_to_sanitizer;
+
 use super::CpuContext;
 use super::fence::{CpuFence, FenceState};
 use super::fifo::{Fifo, Op};
@@ -40,7 +42,11 @@ impl CpuStream {
     }
 
     fn is_drained(&self) -> bool {
-        self.fifo.done() == self.submitted
+        let is_drained = self.fifo.done() == self.submitted;
+        if is_drained {
+            show_order_to_sanitizer();
+        }
+        is_drained
     }
 }
 

@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{hint, thread};
 
-use cpu_exec::{Launch, Runner, Stop, Wait};
+use cpu_exec::{Check, Launch, Runner, Stop, Wait};
 
+use super::blocks;
 use super::module::CpuKernel;
 use crate::backend::{Grid, Word};
 use crate::error::{Result, error};
@@ -55,8 +56,18 @@ impl KernelRef {
 impl Work {
     pub fn units(&self) -> u64 {
         match self {
-            Self::Launch(_, grid) => launch(grid, &[]).group_count(),
+            Self::Launch(_, grid) => launch(grid, &[], None).group_count(),
             Self::Copy { to, .. } | Self::Fill(to, _) => to.len().div_ceil(PIECE) as u64,
+        }
+    }
+
+    /// What all threads of a launch must share, if its kernel was built with `--check`.
+    pub fn check(&self) -> Option<Box<Check>> {
+        match self {
+            Self::Launch(kernel, grid) if kernel.get().code.is_checked() => Some(Box::new(
+                Check::new(blocks::for_checker(), grid.dynamic_local),
+            )),
+            _ => None,
         }
     }
 
@@ -84,6 +95,7 @@ impl Work {
         &self,
         units: Range<u64>,
         arguments: &[u8],
+        check: Option<&Check>,
         runner: &mut Runner,
         abandoned: impl Fn() -> bool,
     ) -> Result<()> {
@@ -96,7 +108,7 @@ impl Work {
             Self::Launch(kernel, grid) => {
                 return run_groups(
                     kernel.get(),
-                    &launch(&grid, arguments),
+                    &launch(&grid, arguments, check),
                     units,
                     runner,
                     abandoned,
@@ -143,16 +155,20 @@ fn run_groups(
     let name = kernel.code.name();
     outcome.map_err(|stop| match stop {
         Stop::NoStack(_) => error!(OutOfResources, "the kernel {name} could not run: {stop}"),
+        Stop::Found(ref finding) if finding.is_shortage() => {
+            error!(OutOfResources, "the kernel {name} could not run: {stop}")
+        }
         _ => error!(BackendFailure, "the kernel {name} failed: {stop}"),
     })
 }
 
-fn launch<'a>(grid: &Grid, arguments: &'a [u8]) -> Launch<'a> {
+fn launch<'a>(grid: &Grid, arguments: &'a [u8], check: Option<&'a Check>) -> Launch<'a> {
     Launch {
         groups: grid.groups.axes(),
         group_size: grid.group_size.axes(),
         lanes: None,
         arguments,
+        check,
     }
 }
 

@@ -197,7 +197,7 @@ impl Cache {
                 let allocate = || Buffer::allocate(&context, kind, layout.bytes());
                 let (buffer, memory) = self.memory.growths.count(allocate)?;
                 let mut pool = self.pool.lock();
-                let span = Arc::new(Span::new(self, pool.next_key(), buffer, layout));
+                let span = Arc::new(Span::new(self, pool.next_key(), buffer, &memory, layout));
                 if self.purpose == Use::Staging || self.memory.table.insert(&span) {
                     let (block, span) = pool.add(span, memory, layout, size);
                     return Ok(with(block, span));

@@ -174,6 +174,7 @@ impl Pool {
     pub fn put(&mut self, block: Block) -> usize {
         let key = block.span as usize;
         let owned = &mut self.spans[key];
+        owned.span.note(block, None);
         owned.free.push(block.slot);
         let (stride, was_full) = (owned.span.stride, owned.free.len() == 1);
         if owned.is_unused() {

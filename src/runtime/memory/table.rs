@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, PoisonError, Weak};
 
 use crossbeam_utils::sync::ShardedLock;
 use once_cell::sync::Lazy;
@@ -12,6 +12,7 @@ use once_cell::sync::Lazy;
 use super::cache::Cache;
 use super::pool::{Block, Layout};
 use crate::backend::owned::Buffer;
+use crate::backend::{Ledger, Memory};
 use crate::extent::Extent;
 use crate::runtime::tracker::Position;
 
@@ -22,6 +23,7 @@ pub struct Span {
     pub stride: usize,
     key: u32,
     slots: Box<[Slot]>,
+    ledger: Option<Arc<dyn Ledger>>,
 }
 
 #[derive(Default)]
@@ -40,13 +42,20 @@ pub struct Claimed {
 }
 
 impl Span {
-    pub fn new(cache: &'static Cache, key: u32, buffer: Buffer, layout: Layout) -> Self {
+    pub fn new(
+        cache: &'static Cache,
+        key: u32,
+        buffer: Buffer,
+        memory: &Weak<dyn Memory>,
+        layout: Layout,
+    ) -> Self {
         Self {
             cache,
             buffer,
             stride: layout.stride,
             key,
             slots: (0..layout.blocks).map(|_| Slot::default()).collect(),
+            ledger: memory.upgrade().and_then(|it| it.divide(layout.stride)),
         }
     }
 
@@ -68,7 +77,15 @@ impl Span {
         let slot = &self.slots[block.slot as usize];
         slot.allocated_at.store(now, Relaxed);
         slot.size.store(size, Release);
+        self.note(block, Some(size));
         self.extent().address() + self.offset(block)
+    }
+
+    #[inline]
+    pub fn note(&self, block: Block, size: Option<usize>) {
+        if let Some(ledger) = &self.ledger {
+            ledger.note(block.slot as usize, size);
+        }
     }
 
     /// The sizes of the blocks that the application holds.

@@ -10,6 +10,8 @@ use std::ops::Range;
 use fastrand::Rng;
 use unittests::prelude::*;
 
+use crate::cc::Folder;
+
 /// A stand-in runs the CPU's build, with the GPU image's arguments and its own width of wave.
 pub const RIGS: &[Rig] = &[Rig::Cpu, Rig::Cuda, Rig::Hsa, Rig::Gpu];
 /// The work-items of most launches.
@@ -30,16 +32,26 @@ pub fn register(s: &mut Suite) {
     ] {
         for (name, test) in tests {
             s.test(format!("{source}::{name}"), move |device| {
-                test(&mut Run {
-                    device,
-                    program: device.program(source),
-                    rng: Rng::with_seed(1),
-                    blocks: Vec::new(),
-                })
+                test(&mut Run::new(device, device.program(source)))
             })
             .on(RIGS)
             .once();
         }
+        s.test(format!("{source}::passes_the_checker"), move |device| {
+            let files = std::fs::read_dir(paths::source("device_code/corpus")).unwrap();
+            let mut paths = files.map(|file| file.unwrap().path());
+            let path = paths
+                .find(|path| path.file_stem().unwrap() == source)
+                .unwrap();
+            let image = Folder::new().build(
+                "cpu",
+                &["--check", "-g", "-std=c++20", path.to_str().unwrap()],
+            );
+            for (_, test) in tests {
+                test(&mut Run::new(device, device.try_load(&image).unwrap()));
+            }
+        })
+        .on(&[Rig::Cpu]);
     }
 }
 
@@ -51,6 +63,15 @@ struct Run {
 }
 
 impl Run {
+    fn new(device: Device, program: Program) -> Self {
+        Self {
+            device,
+            program,
+            rng: Rng::with_seed(1),
+            blocks: Vec::new(),
+        }
+    }
+
     fn doubles(&mut self, count: usize, Range { start, end }: Range<f64>) -> Vec<f64> {
         Vec::from_iter((0..count).map(|_| start + (end - start) * self.rng.f64()))
     }

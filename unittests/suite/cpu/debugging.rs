@@ -117,6 +117,52 @@ pub fn register(s: &mut Suite) {
         assert!(ended.stderr.contains("kernels.c:13"), "{ended}");
     })
     .on(CPU);
+    s.test("thread_sanitizer_sees_that_a_wait_orders_a_kernel", |_| {
+        let folder = Folder::new();
+        let host = sanitized_host(&folder, "-fsanitize=thread");
+        for kernel in ["plain", "with_barrier"] {
+            let mut host = Command::new(host.get_program());
+            host.arg(folder.image_path())
+                .args([kernel, "10", "9", "10"]);
+            assert_eq!(process::run(&mut host).succeeded().stderr, "");
+        }
+    })
+    .on(CPU);
+    s.test("valgrind_names_the_kernel_and_leaves_no_file", |_| {
+        let (folder, scratch, host) = (Folder::new(), Folder::new(), CProgram::build(HOST));
+        let mut valgrind = Command::new("valgrind");
+        valgrind
+            .env("TMPDIR", scratch.path(""))
+            .arg("-q")
+            .arg(host.path());
+        let ended = process::run(valgrind.arg(image(&folder, &["-g0"])).args(["plain", "11"]));
+        assert!(
+            ended.stderr.contains("Invalid write") && ended.stderr.contains(": plain."),
+            "{ended}"
+        );
+        assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 0);
+    })
+    .on(CPU);
+    s.unstarted(
+        "under_perf_an_image_is_mapped_from_a_file_that_stays",
+        || {
+            let (cache, d) = (Folder::new(), start());
+            // SAFETY: no other thread reads the environment now.
+            unsafe { std::env::set_var("PERF_BUILDID_DIR", cache.path("")) };
+            let program = d.program("basic");
+            let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+            drop(program);
+            let file = std::fs::read_dir(cache.path("offload"))
+                .unwrap()
+                .next()
+                .unwrap()
+                .unwrap()
+                .path();
+            assert!(maps.contains(&format!("{}\n", file.display())), "{maps}");
+            assert!(std::fs::read(file).unwrap() == d.image("basic"));
+        },
+    )
+    .on(CPU);
     s.test("a_sanitized_image_asks_for_a_sanitized_program", |d| {
         let image = std::fs::read(image(&Folder::new(), &["-fsanitize=address"])).unwrap();
         assert!(!d.accepts(&image));

@@ -5,7 +5,7 @@ use unittests::prelude::*;
 use super::{CPU, count_of};
 use crate::support::*;
 
-const VERSION_1: &[u8] = include_bytes!("version1.cpu.so");
+pub const VERSION_1: &[u8] = include_bytes!("version1.cpu.so");
 
 /// Where the descriptor starts, with the format's version.
 pub fn descriptor(image: &[u8]) -> usize {

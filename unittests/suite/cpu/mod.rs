@@ -1,7 +1,9 @@
 //! What is particular to the CPU device.
 
+mod checker;
 mod debugging;
 mod images;
+mod meaning;
 mod random_kernels;
 mod traps;
 mod workers;
@@ -13,9 +15,11 @@ const CPU: &[Rig] = &[Rig::Cpu];
 
 pub fn register(s: &mut Suite) {
     images::register(s);
+    meaning::register(s);
     random_kernels::register(s);
     traps::register(s);
     workers::register(s);
+    checker::register(s);
     debugging::register(s);
 }
 

@@ -32,11 +32,13 @@ int main(int argc, char **argv) {
   check(olIterateDevices(take_first, &device));
   check(olCreateProgram(device, image, size, &program));
   check(olGetSymbol(program, argv[2], OL_SYMBOL_KIND_KERNEL, &kernel));
-  check(olMemAlloc(device, OL_ALLOC_TYPE_DEVICE, 40, &words));
+  check(olMemAlloc(device, OL_ALLOC_TYPE_MANAGED, 40, &words));
   for (int i = 3; i < argc; i++) {
     ol_kernel_launch_size_args_t grid = {1, {1, 1, 1}, {atoi(argv[i]), 1, 1}, 0};
     ol_result_t result = olLaunchKernel(NULL, device, kernel, &words, sizeof words, &grid);
     puts(result ? result->Details : "done");
+    // A race with the kernel, but for the wait.
+    ++*(volatile int *)words;
   }
   check(olMemFree(words));
   check(olShutDown());

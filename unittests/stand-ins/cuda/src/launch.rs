@@ -95,6 +95,7 @@ impl Launch {
             groups: self.grid,
             group_size: self.block,
             lanes: Some(WARP_SIZE),
+            check: None,
             arguments: &self.arguments,
         };
         // SAFETY: running the client's kernel on its arguments is what it asked for.

@@ -155,6 +155,7 @@ impl Dispatch {
             groups: self.groups,
             group_size: self.group_size,
             lanes: Some(self.kernel.facts.wavefront_size),
+            check: None,
             arguments,
         };
         // SAFETY: the client vouches for a kernel and its arguments, as it does on a GPU.

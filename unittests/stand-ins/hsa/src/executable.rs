@@ -201,6 +201,7 @@ fn cpu_build(object: &CodeObject) -> Image {
             groups: [1; 3],
             group_size: [1; 3],
             lanes: None,
+            check: None,
             arguments: &[],
         };
         // SAFETY: a compiler could evaluate them, so they write only the image's own globals.
