@@ -6,6 +6,7 @@ use super::{CPU, count_of};
 use crate::support::*;
 
 pub const VERSION_1: &[u8] = include_bytes!("version1.cpu.so");
+const VERSION_2: &[u8] = include_bytes!("version2.cpu.so");
 
 /// Where the descriptor starts, with the format's version.
 pub fn descriptor(image: &[u8]) -> usize {
@@ -53,6 +54,22 @@ pub fn register(s: &mut Suite) {
     s.group("cpu_images");
     s.test("version_1_still_runs", |d| run_version_1(d, VERSION_1))
         .on(CPU);
+    s.test("version_2_still_runs", |d| {
+        assert_eq!(VERSION_2[descriptor(VERSION_2)], 2);
+        run_version_1(d, VERSION_2);
+        let (program, out) = (
+            d.try_load(VERSION_2).unwrap(),
+            d.zeroed(OL_ALLOC_TYPE_DEVICE, 256),
+        );
+        d.launch(
+            None,
+            program.kernel("lanes"),
+            Grid::new(1, 64),
+            args![3u8, out.ptr()],
+        );
+        assert_eq!(out.read::<u32>(64), [96; 64]);
+    })
+    .on(CPU);
     s.test("a_stripped_image_runs", |d| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, VERSION_1).unwrap();
