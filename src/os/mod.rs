@@ -15,7 +15,7 @@ use std::thread::{self, JoinHandle};
 use once_cell::sync::Lazy;
 
 use crate::error::{Result, error};
-pub use objects::{application_can_reach, is_library_loaded};
+pub use objects::{application_can_reach, is_library_loaded, note_application_objects};
 pub use signals::SignalMask;
 
 thread_local! {

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_int, c_void};
 use std::slice;
 
 use libc::{PT_DYNAMIC, PT_LOAD, dl_phdr_info};
+use once_cell::sync::Lazy;
 
 const DT_NULL: usize = 0;
 const DT_NEEDED: usize = 1;
@@ -13,6 +14,8 @@ const DT_SONAME: usize = 14;
 
 /// The starts of the file names of the GPU drivers, and of what those load by themselves.
 const DRIVERS: [&str; 4] = ["libcuda.so", "libnvidia-", "libhsa-", "libamd_comgr"];
+
+static APPLICATION: Lazy<Vec<Object>> = Lazy::new(application_objects);
 
 /// Whether the process has loaded a shared library whose file name starts with `prefix`.
 pub fn is_library_loaded(prefix: &str) -> bool {
@@ -24,8 +27,26 @@ pub fn is_library_loaded(prefix: &str) -> bool {
 /// Whether the application could call the driver whose file name starts with `driver`: an object
 /// other than this library, the drivers and their dependencies links it, or imports `dlopen`.
 pub fn application_can_reach(driver: &str) -> bool {
+    let links = |object: &Object| {
+        object
+            .needed
+            .iter()
+            .any(|it| it.starts_with(driver.as_bytes()))
+    };
+    APPLICATION
+        .iter()
+        .any(|object| object.imports_dlopen || links(object))
+}
+
+/// Comes before the first driver is loaded, so that what a driver opens by itself is not taken for
+/// the application's. The application can add no object later unless it imports `dlopen`.
+pub fn note_application_objects() {
+    Lazy::force(&APPLICATION);
+}
+
+fn application_objects() -> Vec<Object> {
     let mut objects = Vec::new();
-    for_each(|info| objects.extend(Object::read(info, driver.as_bytes())));
+    for_each(|info| objects.extend(Object::read(info)));
     let is_root = |object: &mut Object| {
         let is_driver = |name: &&str| object.name.starts_with(name.as_bytes());
         object.is_this_library || DRIVERS.iter().any(is_driver)
@@ -34,19 +55,19 @@ pub fn application_can_reach(driver: &str) -> bool {
     while let Some(user) = ours.pop() {
         ours.extend(objects.extract_if(.., |object| user.needed.contains(&object.name)));
     }
-    objects.iter().any(|object| object.can_reach)
+    objects
 }
 
 struct Object {
     name: Vec<u8>,
     needed: Vec<Vec<u8>>,
     is_this_library: bool,
-    can_reach: bool,
+    imports_dlopen: bool,
 }
 
 impl Object {
     /// `None` for one that is not dynamic.
-    fn read(info: &dl_phdr_info, driver: &[u8]) -> Option<Self> {
+    fn read(info: &dl_phdr_info) -> Option<Self> {
         let base = info.dlpi_addr as usize;
         // SAFETY: the loader describes an object that stays loaded during the walk.
         let segments = unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
@@ -79,9 +100,7 @@ impl Object {
         // A linker may keep a name as the tail of a longer one. A false match only costs speed.
         let names = |symbol: &[u8]| memchr::memmem::find(strings, symbol).is_some();
         Some(Self {
-            can_reach: needed.iter().any(|name| name.starts_with(driver))
-                || names(b"dlopen\0")
-                || names(b"dlmopen\0"),
+            imports_dlopen: names(b"dlopen\0") || names(b"dlmopen\0"),
             name: (values(DT_SONAME).find_map(string)).unwrap_or_else(|| file_name(info).into()),
             needed,
             is_this_library: holds((is_library_loaded as fn(&str) -> bool) as usize),

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::runtime::config::Config;
 use crate::runtime::handle::Handle;
 use crate::runtime::sync::{Mutex, rank};
-use crate::settings;
+use crate::{os, settings};
 
 pub struct Devices {
     config: &'static Config,
@@ -51,6 +51,7 @@ impl Devices {
 
     /// Makes the list for this run of the library. A broken driver costs only its own devices.
     pub(in crate::runtime) fn start(&'static self) -> Result<()> {
+        os::note_application_objects();
         let mut listed = Vec::new();
         for backend in chosen_backends()?.into_iter().chain([&HOST]) {
             match self.platform_of(backend) {
