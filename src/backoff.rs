@@ -1,8 +1,8 @@
 //! How every wait passes its time: it spins, then yields its core, and then sleeps.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
@@ -17,6 +17,8 @@ pub const BUSY: Duration = Duration::from_micros(20);
 pub const SPIN: Duration = Duration::from_micros(250);
 /// A poll at this interval costs about a thousandth of a core.
 const LONGEST_NAP: Duration = Duration::from_millis(1);
+/// A few times what one poll of a device takes.
+const PAUSE_PER_POLLER: Duration = Duration::from_micros(2);
 /// A yield that takes this long has given another thread a whole time slice.
 const TIME_SLICE: Duration = Duration::from_micros(500);
 
@@ -28,6 +30,8 @@ const LOAD_MEMORY: RangeInclusive<Duration> = Duration::from_millis(2)..=Duratio
 static LOAD_SEEN: AtomicU64 = AtomicU64::new(0);
 static LOAD_LASTS: AtomicU64 = AtomicU64::new(0);
 static EPOCH: Lazy<Instant> = Lazy::new(Instant::now);
+/// The threads that are polling a device.
+static POLLERS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spin {
@@ -89,7 +93,7 @@ impl Backoff {
             self.budget = Duration::ZERO;
             return Spin::Over;
         }
-        if spent < BUSY && os::cores() > 1 {
+        if spent < BUSY && os::cores() > POLLERS.load(Relaxed).max(1) {
             hint::spin_loop();
         } else if is_loaded_at(now) {
             return Spin::Over;
@@ -110,6 +114,31 @@ impl Backoff {
             }
         }
         true
+    }
+
+    /// The same for a question that takes the driver's lock. Threads that ask at the same time leave
+    /// pauses, so that others can submit work, and yield at once if they fill the cores.
+    pub fn poll_until(&mut self, mut done: impl FnMut() -> bool) -> bool {
+        struct Polling;
+        impl Drop for Polling {
+            fn drop(&mut self) {
+                POLLERS.fetch_sub(1, Relaxed);
+            }
+        }
+        POLLERS.fetch_add(1, Relaxed);
+        let (_polling, mut due) = (Polling, Duration::ZERO);
+        loop {
+            let (spent, others) = (self.elapsed(), POLLERS.load(Relaxed) as u32 - 1);
+            if spent >= due {
+                if done() {
+                    return true;
+                }
+                due = spent + PAUSE_PER_POLLER * others;
+            }
+            if self.spin() == Spin::Over {
+                return false;
+            }
+        }
     }
 
     /// How long to sleep before the next poll: short beside the time that the wait has taken.

@@ -60,7 +60,7 @@ impl Point {
     /// The point is issued.
     pub fn wait_for_device(self) {
         let mut backoff = Backoff::default();
-        while !backoff.spin_until(|| self.poll()) {
+        while !backoff.poll_until(|| self.poll()) {
             self.sleep(&mut backoff);
         }
     }

@@ -43,7 +43,7 @@ impl Transfers {
         for (index, chunk) in chunks.enumerate() {
             // A buffer that is about to come back is cheaper than pinning another.
             if let Some(oldest) = sent[index % DEPTH].take() {
-                keeps_up = keeps_up && Backoff::default().spin_until(|| oldest.poll());
+                keeps_up = keeps_up && Backoff::default().poll_until(|| oldest.poll());
             }
             let buffer = self
                 .source_buffer(queue, size)?
