@@ -55,6 +55,15 @@ pub fn machine_is_loaded() -> bool {
     is_loaded_at(Instant::now())
 }
 
+/// Offers the core to other threads, and learns from that whether the machine is loaded.
+pub fn yield_core() {
+    let start = Instant::now();
+    thread::yield_now();
+    if start.elapsed() >= TIME_SLICE {
+        note_load(start);
+    }
+}
+
 fn is_loaded_at(now: Instant) -> bool {
     let lasts = LOAD_LASTS.load(Relaxed);
     lasts > 0 && since_epoch(now) < LOAD_SEEN.load(Relaxed) + lasts
@@ -98,10 +107,7 @@ impl Backoff {
         } else if is_loaded_at(now) {
             return Spin::Over;
         } else {
-            thread::yield_now();
-            if now.elapsed() >= TIME_SLICE {
-                note_load(now);
-            }
+            yield_core();
         }
         Spin::Again
     }

@@ -54,6 +54,13 @@ pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> Result<JoinHan
         .map_err(|cause| error!(OutOfResources, "cannot start the thread {name}: {cause}"))
 }
 
+/// Linux ends a thread's sleeps up to 50 microseconds late, unless it is told not to.
+pub fn wake_on_time() {
+    const NANOSECONDS: libc::c_ulong = 1000;
+    // SAFETY: this changes only a setting of this thread.
+    unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, NANOSECONDS) };
+}
+
 /// Whether [`spawn`] started this thread.
 pub fn is_own_thread() -> bool {
     OWN_THREAD.get()

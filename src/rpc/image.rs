@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::calls;
 use super::wire::{Channel, Port, Thread};
+use crate::doorbell::Helped;
 
 /// Made at a port's first call, and kept.
 type Task = Option<Pin<Box<dyn Future<Output = ()> + Send>>>;
@@ -56,15 +57,20 @@ impl Image {
     }
 
     /// Gives one turn to each waiting port that does not need the server's thread.
-    pub fn help(&self) -> bool {
-        let mut served = false;
+    pub fn help(&self) -> Helped {
+        let mut best = Helped::NoCall;
         let _ = self.channel.for_each_of_ours(|port| {
             // Asked before the lock too, which the server must not find taken again and again.
-            served |= self.channel.affinity(port).admit(Thread::Helper)
+            let served = self.channel.affinity(port).admit(Thread::Helper)
                 && self.serve(port, Thread::Helper);
+            best = best.max(if served {
+                Helped::Answered
+            } else {
+                Helped::LeftWaiting
+            });
             ControlFlow::<()>::Continue(())
         });
-        served
+        best
     }
 
     /// Takes the port's call as far as it goes. True if the port went back to the client.
@@ -82,7 +88,11 @@ impl Image {
         SERVING.set(Some((self, port)));
         let _never_ready = task.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         SERVING.set(None);
-        self.channel.answer_flag(port) != before
+        let answered = self.channel.answer_flag(port) != before;
+        if let Some(doorbell) = self.channel.doorbell().filter(|_| answered) {
+            doorbell.port_answered();
+        }
+        answered
     }
 
     pub fn is_served_here(&self) -> bool {

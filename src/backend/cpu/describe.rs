@@ -54,7 +54,8 @@ pub fn device() -> DeviceInfo {
         global_memory: memory,
         local_memory: MAX_DYNAMIC_LOCAL.into(),
         parallelism: Parallelism {
-            waves: cores,
+            // A port may be held by a thread that has lost its core, or by a wave whose call blocks.
+            waves: 8 * cores,
             needs_port_per_wave: false,
         },
         behaviour: Behaviour {

@@ -3,9 +3,10 @@
 
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 
 use crossbeam_utils::CachePadded;
+
+use crate::backoff::{self, Spin};
 
 /// The core on which another thread was last seen.
 #[derive(Default)]
@@ -23,10 +24,14 @@ impl LastCore {
         self.0.load(Relaxed) == this_core()
     }
 
-    pub fn yield_if_same(&self) {
-        if self.is_here() {
-            thread::yield_now();
+    /// Gives way if the other thread needs this core. On a loaded machine only sleeping does that.
+    pub fn give_way(&self) -> Spin {
+        match self.is_here() {
+            true if backoff::machine_is_loaded() => return Spin::Over,
+            true => backoff::yield_core(),
+            false => {}
         }
+        Spin::Again
     }
 }
 

@@ -17,6 +17,7 @@ mod memory;
 mod module;
 mod pool;
 mod stream;
+mod suspension;
 mod work;
 
 use std::sync::Arc;

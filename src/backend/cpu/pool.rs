@@ -199,9 +199,8 @@ impl Pool {
                 state.spinning += 1;
                 MutexGuard::unlocked(state, || {
                     while may_spin && self.calls.load(Relaxed) == seen {
-                        self.caller.yield_if_same();
-                        may_spin =
-                            self.calls.load(Relaxed) != seen || backoff.spin() == Spin::Again;
+                        may_spin = self.caller.give_way() == Spin::Again
+                            && (self.calls.load(Relaxed) != seen || backoff.spin() == Spin::Again);
                     }
                 });
                 state.spinning -= 1;

@@ -105,7 +105,7 @@ impl Stream for CpuStream {
     fn is_idle(&mut self) -> Result<bool> {
         // Only once: a poll must not lose a time slice to a long kernel again and again.
         if mem::take(&mut self.just_started) && !self.is_drained() {
-            self.fifo.worker.yield_if_same();
+            self.fifo.worker.give_way();
         }
         if !self.is_drained() {
             return Ok(false);

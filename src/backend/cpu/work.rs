@@ -4,25 +4,21 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
-use std::{hint, thread};
 
 use cpu_exec::{Check, Launch, Runner, Stop, Wait};
 
 use super::blocks;
 use super::module::CpuKernel;
+use super::suspension::Suspension;
 use crate::backend::{Grid, Word};
 use crate::error::{Result, error};
 use crate::extent::Extent;
 use crate::host_bytes::HostBytes;
-use crate::os;
 
 /// The bytes in a unit of a copy or a fill.
 const PIECE: usize = 64 << 10;
 /// About what a core takes to copy that.
 const PIECE_TIME: Duration = Duration::from_micros(4);
-
-/// A suspending kernel gives up its core once in so many times: every microsecond or two.
-const PAUSES_PER_YIELD: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub enum Work {
@@ -130,21 +126,11 @@ fn run_groups(
     runner: &mut Runner,
     abandoned: impl Fn() -> bool,
 ) -> Result<()> {
-    let (client, mut pauses) = (kernel.client.as_deref(), 0u32);
-    let mut suspend = || {
-        if abandoned() {
-            return Wait::Cancelled;
-        }
-        if client.is_some_and(|client| client.doorbell.serve_or_ring()) {
-            return Wait::Answered;
-        }
-        pauses = pauses.wrapping_add(1);
-        if pauses.is_multiple_of(PAUSES_PER_YIELD) || os::cores() == 1 {
-            thread::yield_now();
-        } else {
-            hint::spin_loop();
-        }
-        Wait::Continues
+    let client = kernel.client.as_deref();
+    let mut suspension = Suspension::new(client.map(|client| &*client.doorbell));
+    let mut suspend = || match abandoned() {
+        true => Wait::Cancelled,
+        false => suspension.pause(),
     };
     // SAFETY: by launching a kernel, the program vouches for it and for its arguments.
     let run = || unsafe { runner.run(&kernel.code, launch, groups, &mut suspend) };

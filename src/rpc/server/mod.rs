@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::handlers;
 use super::image::Image;
 use crate::backoff::Backoff;
-use crate::doorbell::Doorbell;
+use crate::doorbell::{Doorbell, Helped};
 use crate::error::Result;
 use failover::Failover;
 use pace::Pace;
@@ -53,15 +53,15 @@ pub fn forget(image: &Arc<Image>) {
 }
 
 /// See [`Helper`](crate::doorbell::Helper).
-pub fn help(doorbell: &dyn Doorbell) -> bool {
+pub fn help(doorbell: &dyn Doorbell) -> Helped {
     let is_theirs = |other: &Arc<dyn Doorbell>| ptr::addr_eq(&**other, doorbell);
-    let mut served = false;
+    let mut best = Helped::NoCall;
     for image in (0..).map_while(|index| WATCHED.get(index)) {
         if image.channel().doorbell().is_some_and(is_theirs) {
-            served |= image.help();
+            best = best.max(image.help());
         }
     }
-    served
+    best
 }
 
 /// Waits for the calls that finished kernels left behind, such as a last `free` or an `exit`.

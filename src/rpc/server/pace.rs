@@ -20,7 +20,7 @@ impl Pace {
         };
         Ok(Self {
             spin: time("OFFLOAD_RPC_SPIN_US", 0, 25)?,
-            longest_nap: time("OFFLOAD_RPC_SLEEP_US", 1, 250)?,
+            longest_nap: time("OFFLOAD_RPC_SLEEP_US", 1, 300)?,
         })
     }
 
@@ -31,9 +31,9 @@ impl Pace {
     /// Calls come in bursts, so naps are short at first.
     pub fn nap(self, quiet: Duration) -> Duration {
         const BURST: Duration = Duration::from_millis(2);
-        const SHORT: Duration = Duration::from_micros(50);
+        let in_burst = (quiet / 3).clamp(Duration::from_micros(10), Duration::from_micros(100));
         self.longest_nap
-            .min(if quiet < BURST { SHORT } else { quiet / 8 })
+            .min(if quiet < BURST { in_burst } else { quiet / 8 })
     }
 
     /// Even with a doorbell the server looks now and then: a client need not ring it.

@@ -1,12 +1,14 @@
 //! What the serving thread does: look at the watched images again and again, and rest between.
 
+use std::mem;
 use std::ops::ControlFlow::{self, Continue};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::failover::{Lease, Replaced};
 use super::{Pace, WatchList};
-use crate::backoff::{Backoff, Spin};
+use crate::backoff::{Backoff, Spin, machine_is_loaded};
+use crate::os;
 use crate::rpc::image::Image;
 use crate::rpc::wire::Thread;
 
@@ -21,8 +23,11 @@ pub struct PollLoop<'a> {
     /// The time of the latest call or launch.
     active_at: Instant,
     reviewed_at: Instant,
-    /// Whether the doorbell woke us, and no call has come of it.
-    rang_in_vain: bool,
+    /// How often in a row the doorbell woke us, and no call came of it.
+    vain_rings: u32,
+    /// How many calls in a row have come only after a rest, and whether it has rested since the last.
+    late_calls: u32,
+    has_rested: bool,
 }
 
 impl<'a> PollLoop<'a> {
@@ -32,6 +37,8 @@ impl<'a> PollLoop<'a> {
 
     /// Looks at the latest port for each look at all of them.
     const LOOKS_AT_LATEST: usize = 32;
+
+    const LATE_CALLS_PER_SPIN: u32 = 16;
 
     pub fn new(watch_list: &'a WatchList, pace: Pace, lease: Lease) -> Self {
         let now = Instant::now();
@@ -44,11 +51,14 @@ impl<'a> PollLoop<'a> {
             spin: pace.spin(),
             active_at: now,
             reviewed_at: now,
-            rang_in_vain: false,
+            vain_rings: 0,
+            late_calls: 0,
+            has_rested: false,
         }
     }
 
     pub fn run(mut self) {
+        os::wake_on_time();
         while self.round().is_continue() {}
     }
 
@@ -64,6 +74,12 @@ impl<'a> PollLoop<'a> {
             served |= self.serve(index)?;
         }
         if served {
+            let is_late = mem::take(&mut self.has_rested);
+            self.late_calls = if is_late {
+                self.late_calls.wrapping_add(1)
+            } else {
+                0
+            };
             self.note_activity();
         } else if !self.spin_on_latest() {
             self.rest();
@@ -90,7 +106,7 @@ impl<'a> PollLoop<'a> {
     fn note_activity(&mut self) {
         self.spin = self.pace.spin();
         self.active_at = Instant::now();
-        self.rang_in_vain = false;
+        self.vain_rings = 0;
     }
 
     /// False once the time for spinning is over.
@@ -98,6 +114,11 @@ impl<'a> PollLoop<'a> {
         let Some((index, port)) = self.latest else {
             return !self.images.is_empty() && self.spin.spin() == Spin::Again;
         };
+        // On a loaded machine a spin uses up the server's share of a core, and perhaps of the very
+        // one that a kernel needs for its next call. So it must have paid lately.
+        if !self.late_calls.is_multiple_of(Self::LATE_CALLS_PER_SPIN) && machine_is_loaded() {
+            return false;
+        }
         for _ in 0..Self::LOOKS_AT_LATEST {
             if self.spin.spin() == Spin::Over {
                 return false;
@@ -110,6 +131,7 @@ impl<'a> PollLoop<'a> {
     }
 
     fn rest(&mut self) {
+        self.has_rested = true;
         let quiet = self.active_at.elapsed();
         let mut doorbells = self.images.iter().map(|image| image.channel().doorbell());
         let Some(first) = doorbells.next() else {
@@ -118,15 +140,20 @@ impl<'a> PollLoop<'a> {
         let common =
             first.filter(|first| doorbells.all(|o| o.is_some_and(|o| Arc::ptr_eq(o, first))));
         match common {
-            // A doorbell rings on while a call is blocked, so the clock paces every other rest.
-            Some(doorbell) if !self.rang_in_vain => {
+            // A doorbell rings on while a call is blocked, so the clock paces every third rest. A
+            // single vain ring is usual: it was for a call that the spin had already found.
+            Some(doorbell) if self.vain_rings < 2 => {
                 let (patience, since) = (Pace::patience_with_doorbell(quiet), Instant::now());
                 self.watch_list.sleep_on(doorbell, patience);
-                self.rang_in_vain = since.elapsed() < patience;
+                self.vain_rings = if since.elapsed() < patience {
+                    self.vain_rings + 1
+                } else {
+                    0
+                };
             }
             _ => {
                 self.watch_list.sleep(Some(self.pace.nap(quiet)));
-                self.rang_in_vain = false;
+                self.vain_rings = 0;
             }
         }
     }

@@ -70,7 +70,7 @@ impl Port {
         Ok(())
     }
 
-    /// Affinity the port back, and waits for the client to pass it again.
+    /// Hands the port back, and waits for the client to pass it again.
     pub async fn next_turn(&self) -> Outcome {
         // Clients write the opcode when they open a port and never read it. So if the inverted one
         // is gone, the packet is not from our client.

@@ -14,7 +14,7 @@ pub fn register(s: &mut Suite) {
                 let units = d.info::<u32>(OL_DEVICE_INFO_NUM_COMPUTE_UNITS) as usize;
                 let ports = Client::new(d, image).ports;
                 match d.kind() {
-                    OL_DEVICE_TYPE_CPU => assert_eq!(ports, units),
+                    OL_DEVICE_TYPE_CPU => assert_eq!(ports, most.min(8 * units)),
                     _ => assert!(
                         ports == most
                             || ports < most && ports > units && ports.is_multiple_of(units),
