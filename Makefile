@@ -3,7 +3,10 @@ PROFILE ?= release
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
-SONAME := $(shell sed -n 's/^soname = "\(.*\)"/\1/p' api-spec/api.toml)
+# The oldest release comes first, and has the names with no version.
+SONAMES := $(shell grep -o 'libLLVMOffload[.a-z0-9]*' api-spec/api.toml)
+SONAME := $(firstword $(SONAMES))
+release = $(word 3,$(subst ., ,$(1)))
 BUILT := target/$(patsubst dev,debug,$(PROFILE))
 CARGO_BUILD := cargo build --profile $(PROFILE)
 WARNINGS := -Wall -Wextra -Werror
@@ -12,6 +15,7 @@ export CARGO_TARGET_DIR := $(CURDIR)/target
 export PATH := $(PATH):$(CURDIR)/target/tools/cuda12/bin
 
 LIBRARY := target/lib/$(SONAME)
+LIBRARIES := $(SONAMES:%=target/lib/%)
 # What `offload cc --target cpu` and its lowering tool need.
 CPU_TOOLS := clang-22 llvm-22-dev
 HOOK := target/lib/liboffload-redirect.so
@@ -19,7 +23,7 @@ OFFLOAD := target/bin/offload
 LOWER := target/bin/offload-lower
 DEMO := target/bin/demo
 
-.PHONY: all lib cli stand-ins images tools generated clean FORCE
+.PHONY: all lib cargo-libraries cli stand-ins images tools generated clean FORCE
 .PHONY: demo run-demo test lint run-tests soak valgrind clone
 .PHONY: install uninstall deb gpu-bundle fill-bundle
 .DELETE_ON_ERROR:
@@ -27,7 +31,7 @@ DEMO := target/bin/demo
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 all: lib cli
-lib: $(LIBRARY)
+lib: $(LIBRARIES)
 cli: $(OFFLOAD) $(HOOK)
 
 # Refreshes generated/, include/ and docs/api.md after a change to api-spec/ or codegen/.
@@ -45,9 +49,12 @@ clean:
 # $(call stage,FILE,LINK) copies FILE to the target if it changed, and links LINK to the copy.
 stage = install -C -D $(1) $@ $(if $(2),&& ln -sf $(@F) $(@D)/$(2))
 
-$(LIBRARY): FORCE
-	$(CARGO_BUILD) -p liboffload-rs
-	@$(call stage,$(BUILT)/libLLVMOffload.so,libLLVMOffload.so)
+# In one run of cargo, they are optimised side by side.
+cargo-libraries:
+	$(CARGO_BUILD) $(foreach name,$(SONAMES),-p offload-abi-$(call release,$(name)))
+
+$(LIBRARIES): cargo-libraries
+	@$(call stage,$(BUILT)/liboffload_abi_$(call release,$(@F)).so,$(if $(filter $(LIBRARY),$@),libLLVMOffload.so))
 
 $(OFFLOAD): $(LOWER) FORCE
 	$(CARGO_BUILD) --workspace --bin offload
@@ -59,7 +66,13 @@ $(HOOK): crates/cli/redirect.c
 	$(CC) -std=c11 $(WARNINGS) -O1 -shared -fPIC -nostdlib -ffreestanding -fno-stack-protector \
 	  -U_FORTIFY_SOURCE -Wl,-z,defs -DHOOK='"$(@F)"' -DSONAME='"$(SONAME)"' $< -o $@
 
-stand-ins: target/stand-ins/cuda/libcuda.so.1 target/stand-ins/cuda11/libcuda.so.1 target/stand-ins/hsa/libhsa-runtime64.so.1
+ADAPTER := target/lib/libsuite-adapter-23.so
+
+stand-ins: target/stand-ins/cuda/libcuda.so.1 target/stand-ins/cuda11/libcuda.so.1 \
+  target/stand-ins/hsa/libhsa-runtime64.so.1 $(ADAPTER)
+
+$(ADAPTER): unittests/adapter_23.c $(wildcard include/23/*.h) | target/lib/libLLVMOffload.so.23.1
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -shared -fPIC -Iinclude/23 $< -o $@ $| -ldl -Wl,-rpath,'$$ORIGIN'
 
 target/stand-ins/%.so.1: FORCE
 	$(CARGO_BUILD) -p stand-in-$(*D)
@@ -85,6 +98,7 @@ images: $(call images,target/images,$(KERNELS),\
 FLAGS.science := -fopenmp-simd
 FLAGS.templates := -std=c++20
 FLAGS.rpc_doorbell := --rpc-doorbell
+FLAGS.rpc_custom_doorbell := --rpc-doorbell
 $(foreach gpu,$(AMD_TARGETS),$(eval FLAGS.rpc_wave64.$(gpu) := -mwavefrontsize64))
 IMAGE_FLAGS = $(strip $(WARNINGS) $(FLAGS.$(call part,1)) $(FLAGS.$(call part,1).$(call part,2)))
 
@@ -189,11 +203,11 @@ gpu-bundle:
 	@$(MAKE) fill-bundle
 
 # A debug build of the suite would take a third of the limit, and unpacked images most of it.
-fill-bundle: all target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
+fill-bundle: all $(ADAPTER) target/demo/demo $(BUNDLE_IMAGES) $(FORMATS:%=$(BUNDLE)/images/formats.%) \
   $(BENCH_RUNNER) $(BENCH_CASES) $(call images,$(BUNDLE)/bench,$(BENCH_SOURCES),$(BUNDLE_KINDS))
 	cargo rustc -p unittests --bin suite -- -C opt-level=s
 	install -s -D -t $(BUNDLE)/bin target/demo/demo $(OFFLOAD) $(LOWER) $(BENCH_RUNNER) $(BENCH_CASES) target/debug/suite
-	install -s -D -t $(BUNDLE)/lib $(LIBRARY) $(HOOK)
+	install -s -D -t $(BUNDLE)/lib $(LIBRARIES) $(ADAPTER) $(HOOK)
 	ln -sf $(SONAME) $(BUNDLE)/lib/libLLVMOffload.so
 	tar -C $(BUNDLE) -czf $(BUNDLE)/images.tar.gz --remove-files images
 	install packaging/run $(BUNDLE)

@@ -1,4 +1,4 @@
-//! Turns `api-spec/` into code, headers and a page, and tells the linker what the library is called.
+//! Turns `api-spec/` into code, headers and a page, and tells the C libraries what they export.
 
 #[path = "codegen/mod.rs"]
 mod codegen;
@@ -7,29 +7,22 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use codegen::spec::Api;
+use codegen::Spec;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=api-spec");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
-    let last = Api::load(Path::new("api-spec/api.toml"))?;
-    let mut apis = Vec::from_iter(last.line());
-    apis.reverse();
-    codegen::generate(&apis, &out)?;
+    let spec = Spec::load(Path::new("api-spec/api.toml"))?;
+    codegen::generate(&spec, &out)?;
 
-    // This only declares the versions. Each function claims one with `.symver`, since rustc passes a
-    // version script of its own that lists them all.
-    let versions = out.join("versions.map");
-    let declare = |api: &&Api| format!("{} {{ }};\n", api.symbol_version);
-    fs::write(&versions, String::from_iter(apis.iter().map(declare)))?;
-    for argument in [
-        &format!("--version-script={}", versions.display()),
-        &format!("-soname={}", apis[0].soname),
-        // Our threads and the errors that we return outlive a `dlclose`.
-        "-znodelete",
-    ] {
-        println!("cargo::rustc-link-arg-cdylib=-Xlinker");
-        println!("cargo::rustc-link-arg-cdylib={argument}");
+    // The rest of these lines are for `crates/abi/build.rs`.
+    println!("cargo::metadata=out={}", out.display());
+    for api in &spec.releases {
+        println!("cargo::metadata=soname_{}={}", api.release, api.soname);
+        // This only declares the versions. Each function claims one with `.symver`, since rustc
+        // passes a version script of its own that lists them all.
+        let versions = [api, &spec.extension].map(|it| format!("{} {{ }};\n", it.symbol_version));
+        fs::write(out.join(format!("{}.map", api.release)), versions.concat())?;
     }
 
     // cuda-driver-sys always links with -lcuda, but we load the driver at run time. An empty linker

@@ -1,23 +1,51 @@
 //! `calls.rs`: a struct of arguments per function, which validates them and calls the handler.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
 use super::ctype::{Kind, ident};
 use super::spec::{Api, Function, Param};
-use super::{checks, trace};
+use super::{Spec, checks, trace};
 
-pub fn generate(api: &Api) -> TokenStream {
-    let functions = api.items.functions.iter();
-    functions.map(|function| call(api, function)).collect()
+pub fn generate(spec: &Spec) -> TokenStream {
+    let mut code = TokenStream::new();
+    for api in spec.groups() {
+        for function in &api.items.functions {
+            if first_with(spec, api, function).release == api.release {
+                code.extend(call(api, function, &name(spec, api, function)));
+            }
+        }
+    }
+    code
 }
 
-fn call(api: &Api, function: &Function) -> TokenStream {
+/// `olInit` of 23 is `Init23`, and `olxMemcpy2D` is `Memcpy2DExt`. Releases that agree on a
+/// function share the struct of the first.
+pub fn name(spec: &Spec, api: &Api, function: &Function) -> Ident {
+    let stem = api.rust_name(&function.name);
+    match api.is_llvms() {
+        true => format_ident!("{stem}{}", first_with(spec, api, function).release),
+        false => format_ident!("{stem}Ext"),
+    }
+}
+
+/// The oldest group that has the same code for the function.
+fn first_with<'a>(spec: &'a Spec, api: &'a Api, function: &Function) -> &'a Api {
+    let code = |api, function| call(api, function, &ident("Any")).to_string();
+    let agrees = |other: &&'a Api| {
+        let mut functions = other.items.functions.iter();
+        functions.any(|it| it.name == function.name && code(other, it) == code(api, function))
+    };
+    spec.groups().find(agrees).unwrap_or(api)
+}
+
+fn call(api: &Api, function: &Function, name: &Ident) -> TokenStream {
     let (c_name, params) = (&function.name, &function.params);
-    let name = api.rust_name(c_name);
     let fields: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
     let types = params.iter().map(|param| api.unchecked(&param.ty));
     let unpack = (!fields.is_empty()).then(|| quote!(let Self { #(#fields),* } = self;));
+    let unused = params.iter().filter(|param| param.unused);
+    let unused = unused.map(|param| ident(&param.name));
 
     let starts = (function.starts_library).then(|| {
         quote!(
@@ -47,6 +75,7 @@ fn call(api: &Api, function: &Function) -> TokenStream {
             #[inline]
             unsafe fn run(self) -> Result<()> {
                 #unpack
+                #(_ = #unused;)*
                 #(#checks)*
                 #handle
             }
@@ -66,7 +95,7 @@ fn handle(api: &Api, function: &Function) -> TokenStream {
         .unwrap_or_else(|cause| panic!("the handler of {}: {cause}", function.name));
     let companions: Vec<_> = params.iter().flat_map(Param::companions).collect();
     let arguments = (params.iter())
-        .filter(|param| !param.out && !companions.contains(&&param.name))
+        .filter(|param| !param.out && !param.unused && !companions.contains(&&param.name))
         .map(|param| argument(api, param));
     let call = quote!(api::#handler(#(#arguments),*));
 
@@ -78,8 +107,15 @@ fn handle(api: &Api, function: &Function) -> TokenStream {
                 .pointee()
                 .is_some_and(is_handle)
                 .then(|| quote!(.into()));
-            let out = ident(&out.name);
-            quote!(#out.write_unaligned(#call? #into); Ok(()))
+            let (is_optional, out) = (out.optional, ident(&out.name));
+            match is_optional {
+                true => quote! {
+                    let answer = #call? #into;
+                    if !#out.is_null() { #out.write_unaligned(answer); }
+                    Ok(())
+                },
+                false => quote!(#out.write_unaligned(#call? #into); Ok(())),
+            }
         }
         None => call,
     }
@@ -87,6 +123,9 @@ fn handle(api: &Api, function: &Function) -> TokenStream {
 
 fn argument(api: &Api, param: &Param) -> TokenStream {
     let (label, name) = (&param.name, ident(&param.name));
+    if param.raw {
+        return quote!(#name);
+    }
     if let Some(reply) = &param.reply {
         let property = ident(&reply.property);
         return match reply.capacity.as_deref().map(ident) {

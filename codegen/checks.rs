@@ -56,11 +56,13 @@ impl Validation {
     }
 }
 
+/// Rewrites each comparison of a name with `NULL`.
 fn condition(text: &str) -> TokenStream {
-    let terms = text.split(" && ").map(|term| {
-        let compared = (term.strip_prefix("NULL == ")).or(term.strip_suffix(" == NULL"));
-        let rust = compared.map_or(term.into(), |name| format!("{name}.is_null()"));
-        syn::parse_str::<syn::Expr>(&rust).unwrap_or_else(|cause| panic!("`{text}`: {cause}"))
-    });
-    quote!(#(#terms)&&*)
+    let rust = match text.strip_prefix("NULL == ") {
+        Some(name) => format!("{name}.is_null()"),
+        None => text.replace(" == NULL", ".is_null()"),
+    };
+    let parsed = syn::parse_str::<syn::Expr>(&rust);
+    let parsed = parsed.unwrap_or_else(|cause| panic!("`{text}`: {cause}"));
+    quote!(#parsed)
 }

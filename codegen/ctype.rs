@@ -67,6 +67,7 @@ fn primitive(name: &str) -> Option<TokenStream> {
         "char" => quote!(std::ffi::c_char),
         "char[]" => quote!(str),
         "bool" => quote!(bool),
+        "float" => quote!(f32),
         "size_t" => quote!(usize),
         "uint32_t" => quote!(u32),
         "uint64_t" => quote!(u64),
@@ -145,7 +146,10 @@ impl Api {
 }
 
 pub fn ident(name: &str) -> Ident {
-    format_ident!("{name}")
+    match name {
+        "type" => format_ident!("r#{name}"),
+        _ => format_ident!("{name}"),
+    }
 }
 
 pub fn camel(name: &str) -> Ident {

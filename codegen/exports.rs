@@ -1,15 +1,15 @@
-//! `PREFIX_exports.rs`: the functions that the library exports. cbindgen reads the prototypes from here.
+//! `GROUP_exports.rs`: the functions that a library exports. cbindgen reads the prototypes from here.
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::ctype::{abi, ident};
-use super::docs;
 use super::spec::{Api, Function};
+use super::{Spec, calls, docs};
 
-pub fn generate(api: &Api) -> TokenStream {
+pub fn generate(spec: &Spec, api: &Api) -> TokenStream {
     let functions = &api.items.functions;
     let params = functions.iter().flat_map(|function| &function.params);
     let named: BTreeSet<_> = (params.map(|param| param.ty.base.as_str()))
@@ -24,13 +24,20 @@ pub fn generate(api: &Api) -> TokenStream {
             type #alias = #rust;
         }
     });
-    let twins = functions.iter().map(|function| twins(api, function));
-    aliases.chain(twins).collect()
+    let twins = functions.iter().map(|function| twins(spec, api, function));
+    let release = Literal::u32_unsuffixed(api.release);
+    let release = api.is_llvms().then(|| {
+        quote! {
+            #[doc = " cbindgen:ignore"]
+            const RELEASE: u32 = #release;
+        }
+    });
+    release.into_iter().chain(aliases).chain(twins).collect()
 }
 
-fn twins(api: &Api, function: &Function) -> TokenStream {
+fn twins(spec: &Spec, api: &Api, function: &Function) -> TokenStream {
     let (name, abi) = (&function.name, abi(api.may_throw(function)));
-    let call = api.rust_name(name);
+    let call = calls::name(spec, api, function);
     let names: Vec<_> = function.params.iter().map(|it| ident(&it.name)).collect();
     let types: Vec<_> = function.params.iter().map(|it| it.ty.declared()).collect();
 
@@ -41,7 +48,7 @@ fn twins(api: &Api, function: &Function) -> TokenStream {
             #doc
             #[unsafe(no_mangle)]
             pub unsafe extern #abi fn #name(#(#names: #types,)* #extra) -> ol_result_t {
-                enter(calls::#call { #(#names),* }, #location)
+                enter(RELEASE, calls::#call { #(#names),* }, #location)
             }
             std::arch::global_asm!(#version);
         }

@@ -1,29 +1,49 @@
 //! `docs/api.md`: every function and type, on one page.
 
 use super::spec::{Api, Enum, Field, Function};
-use super::{NOTICE, docs};
+use super::{NOTICE, Spec, docs};
 
-pub fn generate(apis: &[&Api]) -> String {
-    let parts: String = apis.iter().map(|api| part(api)).collect();
-    format!("<!-- {NOTICE} -->\n\n# The API\n{parts}")
+pub fn generate(spec: &Spec) -> String {
+    let mut text = format!("<!-- {NOTICE} -->\n\n# The API\n");
+    text += &whole(&spec.releases[0]);
+    text.extend(spec.releases.array_windows().map(|[a, b]| changes(a, b)));
+    text + &whole(&spec.extension)
 }
 
-fn part(api: &Api) -> String {
-    let items = &api.items;
+fn whole(api: &Api) -> String {
     let mut text = format!("\n## {}\n\n{}\n", api.header, escape(&api.doc));
     text += &format!("\nIts symbols have the version `{}`.\n", api.symbol_version);
     if api.is_llvms() {
         text +=
             "Each function has a `WithCodeLoc` twin, which takes an `ol_code_location_t *` last.\n";
     }
-    text.extend(items.functions.iter().map(|it| function(api, it)));
-    text.extend(items.handles.iter().map(|it| heading(&it.name, &it.doc)));
+    text + &entries(api).concat()
+}
+
+fn changes(before: &Api, api: &Api) -> String {
+    let (known, mut changed) = (entries(before), entries(api));
+    changed.retain(|entry| !known.contains(entry));
+    format!(
+        "\n## {} of LLVM {}\n\nThese entries are new in `{}`, or differ from those of LLVM {}.\n{}",
+        api.header,
+        api.release,
+        api.soname,
+        before.release,
+        changed.concat()
+    )
+}
+
+/// The text of each function and type.
+fn entries(api: &Api) -> Vec<String> {
+    let items = &api.items;
+    let mut all = Vec::from_iter(items.functions.iter().map(|it| function(api, it)));
+    all.extend(items.handles.iter().map(|it| heading(&it.name, &it.doc)));
     for it in &items.typedefs {
-        text += &heading(&it.name, &format!("A `{}`. {}", it.ty, it.doc));
+        all.push(heading(&it.name, &format!("A `{}`. {}", it.ty, it.doc)));
     }
-    text.extend(items.enums.iter().map(enumeration));
+    all.extend(items.enums.iter().map(enumeration));
     for it in &items.structs {
-        text += &(heading(&it.name, &it.doc) + &fields("field", &it.fields));
+        all.push(heading(&it.name, &it.doc) + &fields("field", &it.fields));
     }
     for it in &items.callbacks {
         let returns = it
@@ -31,9 +51,9 @@ fn part(api: &Api) -> String {
             .as_ref()
             .map_or("void".into(), ToString::to_string);
         let doc = format!("A function that returns `{returns}`. {}", it.doc);
-        text += &(heading(&it.name, &doc) + &fields("parameter", &it.params));
+        all.push(heading(&it.name, &doc) + &fields("parameter", &it.params));
     }
-    text
+    all
 }
 
 fn function(api: &Api, of: &Function) -> String {

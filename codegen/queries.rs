@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 
 use super::ctype::camel;
 use super::spec::{Api, Check, Enum, Function, Param, Query, Reply};
+use super::types::Types;
 
 pub fn functions(query: &Query) -> [Function; 2] {
     let param = |name: &str, ty: &str, doc: &str| Param {
@@ -64,13 +65,13 @@ pub fn functions(query: &Query) -> [Function; 2] {
     [value, size]
 }
 
-pub fn generate(api: &Api) -> TokenStream {
-    let enums = api.items.enums.iter();
-    enums.filter_map(|it| slots(api, it)).collect()
+pub fn generate(all: &Types<'_>) -> TokenStream {
+    let enums = all.enums.iter();
+    enums.filter_map(|(api, it)| slots(all, api, it)).collect()
 }
 
-fn slots(api: &Api, of: &Enum) -> Option<TokenStream> {
-    let (variants, types): (Vec<_>, Vec<_>) = (of.properties()?.into_iter())
+fn slots(all: &Types<'_>, api: &Api, of: &Enum) -> Option<TokenStream> {
+    let (variants, types): (Vec<_>, Vec<_>) = (all.properties(of)?.into_iter())
         .map(|(property, ty)| (camel(&property.name), api.checked(ty)))
         .unzip();
     let name = api.rust_name(&of.name);

@@ -1,20 +1,21 @@
-//! The schema of `api-spec/`, and its reader. Types are written as in C.
+//! The schema of `api-spec/`. Types are written as in C.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::ctype::CType;
-use super::queries;
+use super::twins::Twins;
 
-/// A group of functions that share a header and a symbol version.
+/// A group of functions that share a header and a symbol version, as one release has them.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Api {
-    /// An extension has none of its own.
+    /// LLVM's major versions, the oldest first. An extension has none of its own, and no soname.
+    #[serde(default)]
+    pub releases: Vec<u32>,
+    #[serde(skip)]
+    pub release: u32,
     #[serde(default)]
     pub soname: String,
     pub symbol_version: String,
@@ -25,9 +26,10 @@ pub struct Api {
     #[serde(default)]
     pub macros: Vec<Macro>,
     /// The files beside this one that hold the rest, without `.toml`.
-    objects: Vec<String>,
+    pub objects: Vec<String>,
     /// The file of a group that builds on this one, named in the same way.
-    extension: Option<String>,
+    pub extension: Option<String>,
+    pub twins: Option<Twins>,
     #[serde(skip)]
     pub items: Items,
     /// The group that this one builds on.
@@ -47,13 +49,14 @@ pub struct Macro {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Items {
+    pub macros: Vec<Macro>,
     pub handles: Vec<Handle>,
     pub enums: Vec<Enum>,
     pub structs: Vec<Struct>,
     pub typedefs: Vec<Field>,
     pub callbacks: Vec<Callback>,
     pub functions: Vec<Function>,
-    queries: Vec<Query>,
+    pub queries: Vec<Query>,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +76,7 @@ pub struct Enum {
     pub doc: String,
     /// The values are 1, 2, 4… instead of 0, 1, 2…
     #[serde(default)]
-    bits: bool,
+    pub bits: bool,
     pub values: Vec<Enumerator>,
 }
 
@@ -154,6 +157,12 @@ pub struct Param {
     /// It receives what the handler returns.
     #[serde(default)]
     pub out: bool,
+    /// The handler gets it as C gave it.
+    #[serde(default)]
+    pub raw: bool,
+    /// The handler does not get it.
+    #[serde(default)]
+    pub unused: bool,
     /// It points to as many items as this parameter says, which are read during the call.
     pub slice: Option<String>,
     /// It points to as many bytes as this parameter says, on the host or on a device.
@@ -193,19 +202,6 @@ pub struct Query {
 }
 
 impl Api {
-    /// Reads a group and its extension, and gives the last in that line.
-    pub fn load(path: &Path) -> Result<Self, String> {
-        let mut api = Self::load_alone(path)?;
-        while let Some(name) = &api.extension {
-            let extension = Self::load_alone(&path.with_file_name(format!("{name}.toml")))?;
-            api = Self {
-                base: Some(Box::new(api)),
-                ..extension
-            };
-        }
-        Ok(api)
-    }
-
     /// This group, and then those that it builds on.
     pub fn line(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |api| api.base.as_deref())
@@ -216,28 +212,13 @@ impl Api {
         self.base.is_none()
     }
 
-    fn load_alone(path: &Path) -> Result<Self, String> {
-        let mut api: Self = read(path)?;
-        for object in &api.objects {
-            let more: Items = read(&path.with_file_name(format!("{object}.toml")))?;
-            let items = &mut api.items;
-            items.handles.extend(more.handles);
-            items.enums.extend(more.enums);
-            items.structs.extend(more.structs);
-            items.typedefs.extend(more.typedefs);
-            items.callbacks.extend(more.callbacks);
-            items.functions.extend(more.functions);
-            let pairs = more.queries.iter().flat_map(queries::functions);
-            items.functions.extend(pairs);
+    /// What its generated files and modules are called: `ol22` or `olx`.
+    pub fn module(&self) -> String {
+        match self.is_llvms() {
+            true => format!("{}{}", self.prefix, self.release),
+            false => self.prefix.clone(),
         }
-        Ok(api)
     }
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
-    let blame = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
-    let text = fs::read_to_string(path).map_err(|cause| blame(&cause))?;
-    toml::from_str(&text).map_err(|cause| blame(&cause))
 }
 
 impl Enum {
@@ -250,12 +231,6 @@ impl Enum {
     pub fn c_name(&self, enumerator: &str) -> String {
         let stem = self.name.trim_end_matches("_t").to_uppercase();
         format!("{stem}_{enumerator}")
-    }
-
-    /// Each enumerator with the type of its value, if this is an enum of properties.
-    pub fn properties(&self) -> Option<Vec<(&Enumerator, &CType)>> {
-        let values = self.values.iter();
-        values.map(|it| Some((it, it.ty.as_ref()?))).collect()
     }
 }
 

@@ -5,15 +5,15 @@ use quote::quote;
 
 use super::ctype::{CType, Kind, camel, ident, snake};
 use super::spec::{Api, Enum, Param, Struct};
+use super::types::Types;
 
-pub fn generate(api: &Api) -> TokenStream {
-    let items = &api.items;
-    let handles = items.handles.iter().filter(|it| !it.header_only).map(|it| {
+pub fn generate(all: &Types<'_>) -> TokenStream {
+    let handles = all.handles.iter().map(|(api, it)| {
         let name = api.rust_name(&it.name);
         quote!(impl Show for #name { fn show(self) -> String { address(self.0) } })
     });
-    let structs = items.structs.iter().filter_map(|it| fields(api, it));
-    let properties = items.enums.iter().filter_map(|it| values(api, it));
+    let structs = all.structs.iter().filter_map(|(api, it)| fields(api, it));
+    let properties = (all.enums.iter()).filter_map(|(api, it)| values(all, api, it));
     handles.chain(structs).chain(properties).collect()
 }
 
@@ -34,9 +34,9 @@ fn fields(api: &Api, of: &Struct) -> Option<TokenStream> {
     })
 }
 
-fn values(api: &Api, of: &Enum) -> Option<TokenStream> {
+fn values(all: &Types<'_>, api: &Api, of: &Enum) -> Option<TokenStream> {
     let name = api.rust_name(&of.name);
-    let arms = of.properties()?.into_iter().map(|(property, ty)| {
+    let arms = all.properties(of)?.into_iter().map(|(property, ty)| {
         let (variant, stored) = (camel(&property.name), stored(api, ty));
         match api.kind(ty) {
             Kind::Text => quote!(Self::#variant => text(value.cast(), capacity)),
@@ -73,6 +73,8 @@ pub fn argument(api: &Api, param: &Param) -> TokenStream {
     }
     match (api.kind(&param.ty), param.slice.as_deref().map(ident)) {
         (Kind::Callback(_), _) => quote!(trace::Hex(#name.map_or(0, |it| it as usize)).show()),
+        // Only the handler knows how much of it there is.
+        (Kind::Pointer(_), _) if param.raw => quote!(trace::address(#name.addr())),
         (Kind::Text, _) => quote!(trace::text(#name, usize::MAX)),
         (Kind::Pointer(_), Some(len)) => quote!(trace::pointee(#name, #len > 0)),
         (Kind::Pointer(to), None) if matches!(api.kind(&to), Kind::Bool) => {

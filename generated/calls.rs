@@ -1,9 +1,9 @@
 // Generated from api-spec/ by `make generated`. Do not edit.
 
 #[derive(Clone, Copy)]
-pub struct Init {}
+pub struct Init22 {}
 
-impl Call for Init {
+impl Call for Init22 {
     const NAME: &str = "olInit";
     const STARTS_LIBRARY: bool = true;
     #[inline]
@@ -16,9 +16,9 @@ impl Call for Init {
 }
 
 #[derive(Clone, Copy)]
-pub struct ShutDown {}
+pub struct ShutDown22 {}
 
-impl Call for ShutDown {
+impl Call for ShutDown22 {
     const NAME: &str = "olShutDown";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -30,14 +30,14 @@ impl Call for ShutDown {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetPlatformInfo {
+pub struct GetPlatformInfo22 {
     pub Platform: PlatformHandle,
     pub PropName: Raw<PlatformInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetPlatformInfo {
+impl Call for GetPlatformInfo22 {
     const NAME: &str = "olGetPlatformInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -59,13 +59,13 @@ impl Call for GetPlatformInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetPlatformInfoSize {
+pub struct GetPlatformInfoSize22 {
     pub Platform: PlatformHandle,
     pub PropName: Raw<PlatformInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetPlatformInfoSize {
+impl Call for GetPlatformInfoSize22 {
     const NAME: &str = "olGetPlatformInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -89,12 +89,12 @@ impl Call for GetPlatformInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct IterateDevices {
+pub struct IterateDevices22 {
     pub Callback: Option<DeviceIterateCb>,
     pub UserData: *mut std::ffi::c_void,
 }
 
-impl Call for IterateDevices {
+impl Call for IterateDevices22 {
     const NAME: &str = "olIterateDevices";
     const MAY_THROW: bool = true;
     #[inline]
@@ -113,14 +113,14 @@ impl Call for IterateDevices {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetDeviceInfo {
+pub struct GetDeviceInfo22 {
     pub Device: DeviceHandle,
     pub PropName: Raw<DeviceInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetDeviceInfo {
+impl Call for GetDeviceInfo22 {
     const NAME: &str = "olGetDeviceInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -142,13 +142,13 @@ impl Call for GetDeviceInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetDeviceInfoSize {
+pub struct GetDeviceInfoSize22 {
     pub Device: DeviceHandle,
     pub PropName: Raw<DeviceInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetDeviceInfoSize {
+impl Call for GetDeviceInfoSize22 {
     const NAME: &str = "olGetDeviceInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -172,12 +172,12 @@ impl Call for GetDeviceInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct CreateQueue {
+pub struct CreateQueue22 {
     pub Device: DeviceHandle,
     pub Queue: *mut QueueHandle,
 }
 
-impl Call for CreateQueue {
+impl Call for CreateQueue22 {
     const NAME: &str = "olCreateQueue";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -194,11 +194,11 @@ impl Call for CreateQueue {
 }
 
 #[derive(Clone, Copy)]
-pub struct DestroyQueue {
+pub struct DestroyQueue22 {
     pub Queue: QueueHandle,
 }
 
-impl Call for DestroyQueue {
+impl Call for DestroyQueue22 {
     const NAME: &str = "olDestroyQueue";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -213,11 +213,11 @@ impl Call for DestroyQueue {
 }
 
 #[derive(Clone, Copy)]
-pub struct SyncQueue {
+pub struct SyncQueue22 {
     pub Queue: QueueHandle,
 }
 
-impl Call for SyncQueue {
+impl Call for SyncQueue22 {
     const NAME: &str = "olSyncQueue";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -232,13 +232,13 @@ impl Call for SyncQueue {
 }
 
 #[derive(Clone, Copy)]
-pub struct WaitEvents {
+pub struct WaitEvents22 {
     pub Queue: QueueHandle,
     pub Events: *mut EventHandle,
     pub NumEvents: usize,
 }
 
-impl Call for WaitEvents {
+impl Call for WaitEvents22 {
     const NAME: &str = "olWaitEvents";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -262,13 +262,13 @@ impl Call for WaitEvents {
 }
 
 #[derive(Clone, Copy)]
-pub struct LaunchHostFunction {
+pub struct LaunchHostFunction22 {
     pub Queue: QueueHandle,
     pub Callback: Option<HostFunctionCb>,
     pub UserData: *mut std::ffi::c_void,
 }
 
-impl Call for LaunchHostFunction {
+impl Call for LaunchHostFunction22 {
     const NAME: &str = "olLaunchHostFunction";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -292,14 +292,14 @@ impl Call for LaunchHostFunction {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetQueueInfo {
+pub struct GetQueueInfo22 {
     pub Queue: QueueHandle,
     pub PropName: Raw<QueueInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetQueueInfo {
+impl Call for GetQueueInfo22 {
     const NAME: &str = "olGetQueueInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -321,13 +321,13 @@ impl Call for GetQueueInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetQueueInfoSize {
+pub struct GetQueueInfoSize22 {
     pub Queue: QueueHandle,
     pub PropName: Raw<QueueInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetQueueInfoSize {
+impl Call for GetQueueInfoSize22 {
     const NAME: &str = "olGetQueueInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -351,12 +351,12 @@ impl Call for GetQueueInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct CreateEvent {
+pub struct CreateEvent22 {
     pub Queue: QueueHandle,
     pub Event: *mut EventHandle,
 }
 
-impl Call for CreateEvent {
+impl Call for CreateEvent22 {
     const NAME: &str = "olCreateEvent";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -373,11 +373,11 @@ impl Call for CreateEvent {
 }
 
 #[derive(Clone, Copy)]
-pub struct DestroyEvent {
+pub struct DestroyEvent22 {
     pub Event: EventHandle,
 }
 
-impl Call for DestroyEvent {
+impl Call for DestroyEvent22 {
     const NAME: &str = "olDestroyEvent";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -392,11 +392,11 @@ impl Call for DestroyEvent {
 }
 
 #[derive(Clone, Copy)]
-pub struct SyncEvent {
+pub struct SyncEvent22 {
     pub Event: EventHandle,
 }
 
-impl Call for SyncEvent {
+impl Call for SyncEvent22 {
     const NAME: &str = "olSyncEvent";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -411,14 +411,14 @@ impl Call for SyncEvent {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetEventInfo {
+pub struct GetEventInfo22 {
     pub Event: EventHandle,
     pub PropName: Raw<EventInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetEventInfo {
+impl Call for GetEventInfo22 {
     const NAME: &str = "olGetEventInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -440,13 +440,13 @@ impl Call for GetEventInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetEventInfoSize {
+pub struct GetEventInfoSize22 {
     pub Event: EventHandle,
     pub PropName: Raw<EventInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetEventInfoSize {
+impl Call for GetEventInfoSize22 {
     const NAME: &str = "olGetEventInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -470,14 +470,14 @@ impl Call for GetEventInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct MemAlloc {
+pub struct MemAlloc22 {
     pub Device: DeviceHandle,
     pub Type: Raw<AllocType>,
     pub Size: usize,
     pub AllocationOut: *mut *mut std::ffi::c_void,
 }
 
-impl Call for MemAlloc {
+impl Call for MemAlloc22 {
     const NAME: &str = "olMemAlloc";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -505,11 +505,11 @@ impl Call for MemAlloc {
 }
 
 #[derive(Clone, Copy)]
-pub struct MemFree {
+pub struct MemFree22 {
     pub Address: *mut std::ffi::c_void,
 }
 
-impl Call for MemFree {
+impl Call for MemFree22 {
     const NAME: &str = "olMemFree";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -524,7 +524,7 @@ impl Call for MemFree {
 }
 
 #[derive(Clone, Copy)]
-pub struct Memcpy {
+pub struct Memcpy22 {
     pub Queue: QueueHandle,
     pub DstPtr: *mut std::ffi::c_void,
     pub DstDevice: DeviceHandle,
@@ -533,7 +533,7 @@ pub struct Memcpy {
     pub Size: usize,
 }
 
-impl Call for Memcpy {
+impl Call for Memcpy22 {
     const NAME: &str = "olMemcpy";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -564,7 +564,7 @@ impl Call for Memcpy {
 }
 
 #[derive(Clone, Copy)]
-pub struct MemFill {
+pub struct MemFill22 {
     pub Queue: QueueHandle,
     pub Ptr: *mut std::ffi::c_void,
     pub PatternSize: usize,
@@ -572,7 +572,7 @@ pub struct MemFill {
     pub FillSize: usize,
 }
 
-impl Call for MemFill {
+impl Call for MemFill22 {
     const NAME: &str = "olMemFill";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -604,7 +604,7 @@ impl Call for MemFill {
 }
 
 #[derive(Clone, Copy)]
-pub struct MemRegister {
+pub struct MemRegister22 {
     pub Device: DeviceHandle,
     pub Ptr: *mut std::ffi::c_void,
     pub Size: usize,
@@ -612,7 +612,7 @@ pub struct MemRegister {
     pub PinnedPtr: *mut *mut std::ffi::c_void,
 }
 
-impl Call for MemRegister {
+impl Call for MemRegister22 {
     const NAME: &str = "olMemRegister";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -623,7 +623,11 @@ impl Call for MemRegister {
         refuse_if(PinnedPtr.is_null(), Errc::InvalidNullPointer, "NULL == PinnedPtr")?;
         PinnedPtr
             .write_unaligned(
-                api::memory::register(Device.into(), extent("Ptr", Ptr, Size)?, Flags)?,
+                api::memory::register_pinned(
+                    Device.into(),
+                    extent("Ptr", Ptr, Size)?,
+                    Flags,
+                )?,
             );
         Ok(())
     }
@@ -640,12 +644,12 @@ impl Call for MemRegister {
 }
 
 #[derive(Clone, Copy)]
-pub struct MemUnregister {
+pub struct MemUnregister22 {
     pub Device: DeviceHandle,
     pub Ptr: *mut std::ffi::c_void,
 }
 
-impl Call for MemUnregister {
+impl Call for MemUnregister22 {
     const NAME: &str = "olMemUnregister";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -661,14 +665,14 @@ impl Call for MemUnregister {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetMemInfo {
+pub struct GetMemInfo22 {
     pub Ptr: *const std::ffi::c_void,
     pub PropName: Raw<MemInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetMemInfo {
+impl Call for GetMemInfo22 {
     const NAME: &str = "olGetMemInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -690,13 +694,13 @@ impl Call for GetMemInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetMemInfoSize {
+pub struct GetMemInfoSize22 {
     pub Ptr: *const std::ffi::c_void,
     pub PropName: Raw<MemInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetMemInfoSize {
+impl Call for GetMemInfoSize22 {
     const NAME: &str = "olGetMemInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -720,14 +724,14 @@ impl Call for GetMemInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct CreateProgram {
+pub struct CreateProgram22 {
     pub Device: DeviceHandle,
     pub ProgData: *const std::ffi::c_void,
     pub ProgDataSize: usize,
     pub Program: *mut ProgramHandle,
 }
 
-impl Call for CreateProgram {
+impl Call for CreateProgram22 {
     const NAME: &str = "olCreateProgram";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -757,14 +761,14 @@ impl Call for CreateProgram {
 }
 
 #[derive(Clone, Copy)]
-pub struct IsValidBinary {
+pub struct IsValidBinary22 {
     pub Device: DeviceHandle,
     pub ProgData: *const std::ffi::c_void,
     pub ProgDataSize: usize,
     pub Valid: *mut bool,
 }
 
-impl Call for IsValidBinary {
+impl Call for IsValidBinary22 {
     const NAME: &str = "olIsValidBinary";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -793,11 +797,11 @@ impl Call for IsValidBinary {
 }
 
 #[derive(Clone, Copy)]
-pub struct DestroyProgram {
+pub struct DestroyProgram22 {
     pub Program: ProgramHandle,
 }
 
-impl Call for DestroyProgram {
+impl Call for DestroyProgram22 {
     const NAME: &str = "olDestroyProgram";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -812,14 +816,14 @@ impl Call for DestroyProgram {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetSymbol {
+pub struct GetSymbol22 {
     pub Program: ProgramHandle,
     pub Name: *const std::ffi::c_char,
     pub Kind: Raw<SymbolKind>,
     pub Symbol: *mut SymbolHandle,
 }
 
-impl Call for GetSymbol {
+impl Call for GetSymbol22 {
     const NAME: &str = "olGetSymbol";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -850,14 +854,14 @@ impl Call for GetSymbol {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetSymbolInfo {
+pub struct GetSymbolInfo22 {
     pub Symbol: SymbolHandle,
     pub PropName: Raw<SymbolInfo>,
     pub PropSize: usize,
     pub PropValue: *mut std::ffi::c_void,
 }
 
-impl Call for GetSymbolInfo {
+impl Call for GetSymbolInfo22 {
     const NAME: &str = "olGetSymbolInfo";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -879,13 +883,13 @@ impl Call for GetSymbolInfo {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetSymbolInfoSize {
+pub struct GetSymbolInfoSize22 {
     pub Symbol: SymbolHandle,
     pub PropName: Raw<SymbolInfo>,
     pub PropSizeRet: *mut usize,
 }
 
-impl Call for GetSymbolInfoSize {
+impl Call for GetSymbolInfoSize22 {
     const NAME: &str = "olGetSymbolInfoSize";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -909,7 +913,7 @@ impl Call for GetSymbolInfoSize {
 }
 
 #[derive(Clone, Copy)]
-pub struct LaunchKernel {
+pub struct LaunchKernel22 {
     pub Queue: QueueHandle,
     pub Device: DeviceHandle,
     pub Kernel: SymbolHandle,
@@ -918,7 +922,7 @@ pub struct LaunchKernel {
     pub LaunchSizeArgs: *const KernelLaunchSizeArgs,
 }
 
-impl Call for LaunchKernel {
+impl Call for LaunchKernel22 {
     const NAME: &str = "olLaunchKernel";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -942,7 +946,7 @@ impl Call for LaunchKernel {
             Errc::InvalidNullPointer,
             "NULL == LaunchSizeArgs",
         )?;
-        api::kernel::launch(
+        api::kernel::launch_packed(
             (!Queue.is_null()).then_some(Queue.into()),
             Device.into(),
             Kernel.into(),
@@ -971,14 +975,14 @@ impl Call for LaunchKernel {
 }
 
 #[derive(Clone, Copy)]
-pub struct CalculateOptimalOccupancy {
+pub struct CalculateOptimalOccupancy22 {
     pub Device: DeviceHandle,
     pub Kernel: SymbolHandle,
     pub SharedMemory: usize,
     pub GroupSize: *mut usize,
 }
 
-impl Call for CalculateOptimalOccupancy {
+impl Call for CalculateOptimalOccupancy22 {
     const NAME: &str = "olCalculateOptimalOccupancy";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1004,7 +1008,424 @@ impl Call for CalculateOptimalOccupancy {
 }
 
 #[derive(Clone, Copy)]
-pub struct Memcpy2D {
+pub struct Init23 {
+    pub InitArgs: *const InitArgs,
+}
+
+impl Call for Init23 {
+    const NAME: &str = "olInit";
+    const STARTS_LIBRARY: bool = true;
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { InitArgs } = self;
+        api::library::init_with(InitArgs)
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { InitArgs } = self;
+        Vec::from([("InitArgs", trace::address(InitArgs.addr()))])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PlatformRegisterRpcCallback23 {
+    pub Platform: PlatformHandle,
+    pub Callback: Option<PlatformRpcCb>,
+}
+
+impl Call for PlatformRegisterRpcCallback23 {
+    const NAME: &str = "olPlatformRegisterRPCCallback";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Platform, Callback } = self;
+        refuse_if(Platform.is_null(), Errc::InvalidNullHandle, "NULL == Platform")?;
+        refuse_if(Callback.is_null(), Errc::InvalidNullPointer, "NULL == Callback")?;
+        api::platform::register_rpc_callback(
+            Platform.into(),
+            Callback.expect("validated above"),
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Platform, Callback } = self;
+        Vec::from([
+            ("Platform", Platform.show()),
+            ("Callback", trace::Hex(Callback.map_or(0, |it| it as usize)).show()),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct QueryQueue23 {
+    pub Queue: QueueHandle,
+    pub IsQueueWorkCompleted: *mut bool,
+}
+
+impl Call for QueryQueue23 {
+    const NAME: &str = "olQueryQueue";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Queue, IsQueueWorkCompleted } = self;
+        refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
+        let answer = api::queue::is_done(Queue.into())?;
+        if !IsQueueWorkCompleted.is_null() {
+            IsQueueWorkCompleted.write_unaligned(answer);
+        }
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Queue, IsQueueWorkCompleted } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            (
+                "IsQueueWorkCompleted",
+                trace::pointee(IsQueueWorkCompleted.cast::<u8>(), true),
+            ),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CreateEvent23 {
+    pub Queue: QueueHandle,
+    pub Flags: Raw<EventFlags>,
+    pub Event: *mut EventHandle,
+}
+
+impl Call for CreateEvent23 {
+    const NAME: &str = "olCreateEvent";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Queue, Flags, Event } = self;
+        refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
+        refuse_if(Event.is_null(), Errc::InvalidNullPointer, "NULL == Event")?;
+        Event.write_unaligned(api::event::create_with(Queue.into(), Flags)?.into());
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Queue, Flags, Event } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Flags", Flags.show()),
+            ("Event", trace::pointee(Event, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetEventElapsedTime23 {
+    pub StartEvent: EventHandle,
+    pub EndEvent: EventHandle,
+    pub ElapsedTime: *mut f32,
+}
+
+impl Call for GetEventElapsedTime23 {
+    const NAME: &str = "olGetEventElapsedTime";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { StartEvent, EndEvent, ElapsedTime } = self;
+        refuse_if(StartEvent.is_null(), Errc::InvalidNullHandle, "NULL == StartEvent")?;
+        refuse_if(EndEvent.is_null(), Errc::InvalidNullHandle, "NULL == EndEvent")?;
+        refuse_if(
+            ElapsedTime.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == ElapsedTime",
+        )?;
+        ElapsedTime
+            .write_unaligned(api::event::elapsed(StartEvent.into(), EndEvent.into())?);
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { StartEvent, EndEvent, ElapsedTime } = self;
+        Vec::from([
+            ("StartEvent", StartEvent.show()),
+            ("EndEvent", EndEvent.show()),
+            ("ElapsedTime", trace::pointee(ElapsedTime, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemAllocAligned23 {
+    pub Device: DeviceHandle,
+    pub Type: Raw<AllocType>,
+    pub Size: usize,
+    pub Alignment: usize,
+    pub AllocationOut: *mut *mut std::ffi::c_void,
+}
+
+impl Call for MemAllocAligned23 {
+    const NAME: &str = "olMemAllocAligned";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Type, Size, Alignment, AllocationOut } = self;
+        refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
+        refuse_if(Alignment == 0, Errc::InvalidArgument, "Alignment == 0")?;
+        refuse_if(
+            (Alignment & (Alignment - 1)) != 0,
+            Errc::InvalidArgument,
+            "(Alignment & (Alignment - 1)) != 0",
+        )?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(
+            AllocationOut.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == AllocationOut",
+        )?;
+        AllocationOut
+            .write_unaligned(
+                api::memory::allocate_aligned(
+                    Device.into(),
+                    Type.check()?,
+                    Size,
+                    Alignment,
+                )?,
+            );
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Type, Size, Alignment, AllocationOut } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Type", Type.show()),
+            ("Size", Size.show()),
+            ("Alignment", Alignment.show()),
+            ("AllocationOut", trace::pointee(AllocationOut, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemRegister23 {
+    pub Device: DeviceHandle,
+    pub Ptr: *mut std::ffi::c_void,
+    pub Size: usize,
+    pub Flags: MemoryRegisterFlags,
+    pub PinnedPtr: *mut *mut std::ffi::c_void,
+}
+
+impl Call for MemRegister23 {
+    const NAME: &str = "olMemRegister";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Ptr, Size, Flags, PinnedPtr } = self;
+        refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Ptr.is_null(), Errc::InvalidNullPointer, "NULL == Ptr")?;
+        refuse_if(PinnedPtr.is_null(), Errc::InvalidNullPointer, "NULL == PinnedPtr")?;
+        PinnedPtr
+            .write_unaligned(
+                api::memory::register(Device.into(), extent("Ptr", Ptr, Size)?, Flags)?,
+            );
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Ptr, Size, Flags, PinnedPtr } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Ptr", Ptr.show()),
+            ("Size", Size.show()),
+            ("Flags", Flags.show()),
+            ("PinnedPtr", trace::pointee(PinnedPtr, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemUnregister23 {
+    pub Device: DeviceHandle,
+    pub Ptr: *mut std::ffi::c_void,
+    pub Flags: MemoryRegisterFlags,
+}
+
+impl Call for MemUnregister23 {
+    const NAME: &str = "olMemUnregister";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Ptr, Flags } = self;
+        _ = Flags;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Ptr.is_null(), Errc::InvalidNullPointer, "NULL == Ptr")?;
+        api::memory::unregister(Device.into(), Ptr)
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Ptr, Flags } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Ptr", Ptr.show()),
+            ("Flags", Flags.show()),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemPrefetch23 {
+    pub Queue: QueueHandle,
+    pub Count: usize,
+    pub Mems: *mut *const std::ffi::c_void,
+    pub Sizes: *const usize,
+    pub Flags: MemMigrationFlags,
+}
+
+impl Call for MemPrefetch23 {
+    const NAME: &str = "olMemPrefetch";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Queue, Count, Mems, Sizes, Flags } = self;
+        refuse_if(
+            Count > 0 && Mems.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Mems == NULL",
+        )?;
+        refuse_if(
+            Count > 0 && Sizes.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Sizes == NULL",
+        )?;
+        refuse_if(Flags > 3, Errc::InvalidEnumeration, "Flags > 3")?;
+        refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
+        api::memory::prefetch(
+            Queue.into(),
+            items("Mems", Mems, Count)?,
+            items("Sizes", Sizes, Count)?,
+            Flags,
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Queue, Count, Mems, Sizes, Flags } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Count", Count.show()),
+            ("Mems", trace::pointee(Mems, Count > 0)),
+            ("Sizes", trace::pointee(Sizes, Count > 0)),
+            ("Flags", Flags.show()),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LaunchKernel23 {
+    pub Queue: QueueHandle,
+    pub Device: DeviceHandle,
+    pub Kernel: SymbolHandle,
+    pub LaunchSizeArgs: *const KernelLaunchSizeArgs,
+    pub Properties: *const KernelLaunchProp,
+    pub NumArgs: usize,
+    pub ArgPtrs: *mut *mut std::ffi::c_void,
+    pub ArgSizes: *const usize,
+}
+
+impl Call for LaunchKernel23 {
+    const NAME: &str = "olLaunchKernel";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self {
+            Queue,
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
+        } = self;
+        refuse_if(
+            (ArgPtrs.is_null()) != (ArgSizes.is_null()),
+            Errc::InvalidArgument,
+            "(ArgPtrs == NULL) != (ArgSizes == NULL)",
+        )?;
+        refuse_if(
+            NumArgs > 0 && ArgPtrs.is_null(),
+            Errc::InvalidArgument,
+            "NumArgs > 0 && ArgPtrs == NULL",
+        )?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(
+            LaunchSizeArgs.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == LaunchSizeArgs",
+        )?;
+        api::kernel::launch(
+            (!Queue.is_null()).then_some(Queue.into()),
+            Device.into(),
+            Kernel.into(),
+            LaunchSizeArgs.read_unaligned(),
+            Properties,
+            items("ArgPtrs", ArgPtrs, NumArgs)?,
+            items("ArgSizes", ArgSizes, NumArgs)?,
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self {
+            Queue,
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
+        } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Device", Device.show()),
+            ("Kernel", Kernel.show()),
+            ("LaunchSizeArgs", trace::pointee(LaunchSizeArgs, true)),
+            ("Properties", trace::address(Properties.addr())),
+            ("NumArgs", NumArgs.show()),
+            ("ArgPtrs", trace::pointee(ArgPtrs, NumArgs > 0)),
+            ("ArgSizes", trace::pointee(ArgSizes, NumArgs > 0)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetKernelMaxCooperativeGroupCount23 {
+    pub Device: DeviceHandle,
+    pub Kernel: SymbolHandle,
+    pub LaunchSizeArgs: *const KernelLaunchSizeArgs,
+    pub MaxGroupCount: *mut u32,
+}
+
+impl Call for GetKernelMaxCooperativeGroupCount23 {
+    const NAME: &str = "olGetKernelMaxCooperativeGroupCount";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(
+            LaunchSizeArgs.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == LaunchSizeArgs",
+        )?;
+        refuse_if(
+            MaxGroupCount.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == MaxGroupCount",
+        )?;
+        MaxGroupCount
+            .write_unaligned(
+                api::kernel::max_cooperative_groups(
+                    Device.into(),
+                    Kernel.into(),
+                    LaunchSizeArgs.read_unaligned(),
+                )?,
+            );
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Kernel", Kernel.show()),
+            ("LaunchSizeArgs", trace::pointee(LaunchSizeArgs, true)),
+            ("MaxGroupCount", trace::pointee(MaxGroupCount, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Memcpy2DExt {
     pub Queue: QueueHandle,
     pub DstPtr: *mut std::ffi::c_void,
     pub DstDevice: DeviceHandle,
@@ -1013,7 +1434,7 @@ pub struct Memcpy2D {
     pub Shape: *const Shape2d,
 }
 
-impl Call for Memcpy2D {
+impl Call for Memcpy2DExt {
     const NAME: &str = "olxMemcpy2D";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1046,7 +1467,7 @@ impl Call for Memcpy2D {
 }
 
 #[derive(Clone, Copy)]
-pub struct Memcpy3D {
+pub struct Memcpy3DExt {
     pub Queue: QueueHandle,
     pub DstPtr: *mut std::ffi::c_void,
     pub DstDevice: DeviceHandle,
@@ -1055,7 +1476,7 @@ pub struct Memcpy3D {
     pub Shape: *const Shape3d,
 }
 
-impl Call for Memcpy3D {
+impl Call for Memcpy3DExt {
     const NAME: &str = "olxMemcpy3D";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1088,9 +1509,9 @@ impl Call for Memcpy3D {
 }
 
 #[derive(Clone, Copy)]
-pub struct EmptyMemCache {}
+pub struct EmptyMemCacheExt {}
 
-impl Call for EmptyMemCache {
+impl Call for EmptyMemCacheExt {
     const NAME: &str = "olxEmptyMemCache";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1102,12 +1523,12 @@ impl Call for EmptyMemCache {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetCudaContext {
+pub struct GetCudaContextExt {
     pub Device: DeviceHandle,
     pub Context: *mut *mut std::ffi::c_void,
 }
 
-impl Call for GetCudaContext {
+impl Call for GetCudaContextExt {
     const NAME: &str = "olxGetCudaContext";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1127,12 +1548,12 @@ impl Call for GetCudaContext {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetCudaStream {
+pub struct GetCudaStreamExt {
     pub Queue: QueueHandle,
     pub Stream: *mut *mut std::ffi::c_void,
 }
 
-impl Call for GetCudaStream {
+impl Call for GetCudaStreamExt {
     const NAME: &str = "olxGetCudaStream";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1149,12 +1570,12 @@ impl Call for GetCudaStream {
 }
 
 #[derive(Clone, Copy)]
-pub struct GetHsaAgent {
+pub struct GetHsaAgentExt {
     pub Device: DeviceHandle,
     pub Agent: *mut u64,
 }
 
-impl Call for GetHsaAgent {
+impl Call for GetHsaAgentExt {
     const NAME: &str = "olxGetHsaAgent";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1171,14 +1592,14 @@ impl Call for GetHsaAgent {
 }
 
 #[derive(Clone, Copy)]
-pub struct RegisterRpcHandler {
+pub struct RegisterRpcHandlerExt {
     pub Opcode: u32,
     pub Handler: Option<RpcHandlerCb>,
     pub UserData: *mut std::ffi::c_void,
     pub OneWay: bool,
 }
 
-impl Call for RegisterRpcHandler {
+impl Call for RegisterRpcHandlerExt {
     const NAME: &str = "olxRegisterRpcHandler";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1203,11 +1624,11 @@ impl Call for RegisterRpcHandler {
 }
 
 #[derive(Clone, Copy)]
-pub struct UnregisterRpcHandler {
+pub struct UnregisterRpcHandlerExt {
     pub Opcode: u32,
 }
 
-impl Call for UnregisterRpcHandler {
+impl Call for UnregisterRpcHandlerExt {
     const NAME: &str = "olxUnregisterRpcHandler";
     #[inline]
     unsafe fn run(self) -> Result<()> {
@@ -1217,5 +1638,441 @@ impl Call for UnregisterRpcHandler {
     unsafe fn arguments(self) -> Vec<(&'static str, String)> {
         let Self { Opcode } = self;
         Vec::from([("Opcode", Opcode.show())])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CheckBackendExt {
+    pub Backend: Raw<PlatformBackend>,
+}
+
+impl Call for CheckBackendExt {
+    const NAME: &str = "olxCheckBackend";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Backend } = self;
+        api::ext::check_backend(Backend.check()?)
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Backend } = self;
+        Vec::from([("Backend", Backend.show())])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CheckBinaryExt {
+    pub Device: DeviceHandle,
+    pub ProgData: *const std::ffi::c_void,
+    pub ProgDataSize: usize,
+}
+
+impl Call for CheckBinaryExt {
+    const NAME: &str = "olxCheckBinary";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, ProgData, ProgDataSize } = self;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(ProgData.is_null(), Errc::InvalidNullPointer, "NULL == ProgData")?;
+        api::ext::check_binary(
+            Device.into(),
+            slice("ProgData", ProgData.cast::<u8>(), ProgDataSize)?,
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, ProgData, ProgDataSize } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("ProgData", ProgData.show()),
+            ("ProgDataSize", ProgDataSize.show()),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetKernelParameterCountExt {
+    pub Kernel: SymbolHandle,
+    pub Count: *mut usize,
+}
+
+impl Call for GetKernelParameterCountExt {
+    const NAME: &str = "olxGetKernelParameterCount";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Kernel, Count } = self;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(Count.is_null(), Errc::InvalidNullPointer, "NULL == Count")?;
+        Count.write_unaligned(api::ext::parameter_count(Kernel.into())?);
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Kernel, Count } = self;
+        Vec::from([("Kernel", Kernel.show()), ("Count", trace::pointee(Count, true))])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetKernelParameterExt {
+    pub Kernel: SymbolHandle,
+    pub Index: usize,
+    pub Parameter: *mut KernelParameter,
+}
+
+impl Call for GetKernelParameterExt {
+    const NAME: &str = "olxGetKernelParameter";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Kernel, Index, Parameter } = self;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(Parameter.is_null(), Errc::InvalidNullPointer, "NULL == Parameter")?;
+        Parameter.write_unaligned(api::ext::parameter(Kernel.into(), Index)?);
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Kernel, Index, Parameter } = self;
+        Vec::from([
+            ("Kernel", Kernel.show()),
+            ("Index", Index.show()),
+            ("Parameter", trace::pointee(Parameter, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetDevicePropertyExt {
+    pub Device: DeviceHandle,
+    pub PropName: Raw<DeviceProperty>,
+    pub PropSize: usize,
+    pub PropValue: *mut std::ffi::c_void,
+}
+
+impl Call for GetDevicePropertyExt {
+    const NAME: &str = "olxGetDeviceProperty";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, PropName, PropSize, PropValue } = self;
+        refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(PropValue.is_null(), Errc::InvalidNullPointer, "NULL == PropValue")?;
+        api::ext::device_property(
+            Device.into(),
+            Query::value(PropName, PropValue, PropSize),
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, PropName, PropSize, PropValue } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("PropName", PropName.show()),
+            ("PropSize", PropSize.show()),
+            ("PropValue", trace::property_value(PropName, PropValue, PropSize)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetDevicePropertySizeExt {
+    pub Device: DeviceHandle,
+    pub PropName: Raw<DeviceProperty>,
+    pub PropSizeRet: *mut usize,
+}
+
+impl Call for GetDevicePropertySizeExt {
+    const NAME: &str = "olxGetDevicePropertySize";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, PropName, PropSizeRet } = self;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(
+            PropSizeRet.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == PropSizeRet",
+        )?;
+        api::ext::device_property(Device.into(), Query::size(PropName, PropSizeRet))
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, PropName, PropSizeRet } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("PropName", PropName.show()),
+            ("PropSizeRet", trace::pointee(PropSizeRet, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CreateEventExt {
+    pub Queue: QueueHandle,
+    pub Flags: Raw<EventFlags>,
+    pub Event: *mut EventHandle,
+}
+
+impl Call for CreateEventExt {
+    const NAME: &str = "olxCreateEvent";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Queue, Flags, Event } = self;
+        refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
+        refuse_if(Event.is_null(), Errc::InvalidNullPointer, "NULL == Event")?;
+        Event.write_unaligned(api::event::create_with(Queue.into(), Flags)?.into());
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Queue, Flags, Event } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Flags", Flags.show()),
+            ("Event", trace::pointee(Event, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetEventElapsedTimeExt {
+    pub StartEvent: EventHandle,
+    pub EndEvent: EventHandle,
+    pub ElapsedTime: *mut f32,
+}
+
+impl Call for GetEventElapsedTimeExt {
+    const NAME: &str = "olxGetEventElapsedTime";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { StartEvent, EndEvent, ElapsedTime } = self;
+        refuse_if(StartEvent.is_null(), Errc::InvalidNullHandle, "NULL == StartEvent")?;
+        refuse_if(EndEvent.is_null(), Errc::InvalidNullHandle, "NULL == EndEvent")?;
+        refuse_if(
+            ElapsedTime.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == ElapsedTime",
+        )?;
+        ElapsedTime
+            .write_unaligned(api::event::elapsed(StartEvent.into(), EndEvent.into())?);
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { StartEvent, EndEvent, ElapsedTime } = self;
+        Vec::from([
+            ("StartEvent", StartEvent.show()),
+            ("EndEvent", EndEvent.show()),
+            ("ElapsedTime", trace::pointee(ElapsedTime, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemAllocAlignedExt {
+    pub Device: DeviceHandle,
+    pub Type: Raw<AllocType>,
+    pub Size: usize,
+    pub Alignment: usize,
+    pub AllocationOut: *mut *mut std::ffi::c_void,
+}
+
+impl Call for MemAllocAlignedExt {
+    const NAME: &str = "olxMemAllocAligned";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Type, Size, Alignment, AllocationOut } = self;
+        refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
+        refuse_if(Alignment == 0, Errc::InvalidArgument, "Alignment == 0")?;
+        refuse_if(
+            (Alignment & (Alignment - 1)) != 0,
+            Errc::InvalidArgument,
+            "(Alignment & (Alignment - 1)) != 0",
+        )?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(
+            AllocationOut.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == AllocationOut",
+        )?;
+        AllocationOut
+            .write_unaligned(
+                api::memory::allocate_aligned(
+                    Device.into(),
+                    Type.check()?,
+                    Size,
+                    Alignment,
+                )?,
+            );
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Type, Size, Alignment, AllocationOut } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Type", Type.show()),
+            ("Size", Size.show()),
+            ("Alignment", Alignment.show()),
+            ("AllocationOut", trace::pointee(AllocationOut, true)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct MemPrefetchExt {
+    pub Queue: QueueHandle,
+    pub Count: usize,
+    pub Mems: *mut *const std::ffi::c_void,
+    pub Sizes: *const usize,
+    pub Flags: MemMigrationFlags,
+}
+
+impl Call for MemPrefetchExt {
+    const NAME: &str = "olxMemPrefetch";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Queue, Count, Mems, Sizes, Flags } = self;
+        refuse_if(
+            Count > 0 && Mems.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Mems == NULL",
+        )?;
+        refuse_if(
+            Count > 0 && Sizes.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Sizes == NULL",
+        )?;
+        refuse_if(Flags > 3, Errc::InvalidEnumeration, "Flags > 3")?;
+        refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
+        api::memory::prefetch(
+            Queue.into(),
+            items("Mems", Mems, Count)?,
+            items("Sizes", Sizes, Count)?,
+            Flags,
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Queue, Count, Mems, Sizes, Flags } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Count", Count.show()),
+            ("Mems", trace::pointee(Mems, Count > 0)),
+            ("Sizes", trace::pointee(Sizes, Count > 0)),
+            ("Flags", Flags.show()),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LaunchKernelExt {
+    pub Queue: QueueHandle,
+    pub Device: DeviceHandle,
+    pub Kernel: SymbolHandle,
+    pub LaunchSizeArgs: *const KernelLaunchSizeArgs,
+    pub Properties: *const KernelLaunchProp,
+    pub NumArgs: usize,
+    pub ArgPtrs: *mut *mut std::ffi::c_void,
+    pub ArgSizes: *const usize,
+}
+
+impl Call for LaunchKernelExt {
+    const NAME: &str = "olxLaunchKernel";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self {
+            Queue,
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
+        } = self;
+        refuse_if(
+            (ArgPtrs.is_null()) != (ArgSizes.is_null()),
+            Errc::InvalidArgument,
+            "(ArgPtrs == NULL) != (ArgSizes == NULL)",
+        )?;
+        refuse_if(
+            NumArgs > 0 && ArgPtrs.is_null(),
+            Errc::InvalidArgument,
+            "NumArgs > 0 && ArgPtrs == NULL",
+        )?;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(
+            LaunchSizeArgs.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == LaunchSizeArgs",
+        )?;
+        api::kernel::launch(
+            (!Queue.is_null()).then_some(Queue.into()),
+            Device.into(),
+            Kernel.into(),
+            LaunchSizeArgs.read_unaligned(),
+            Properties,
+            items("ArgPtrs", ArgPtrs, NumArgs)?,
+            items("ArgSizes", ArgSizes, NumArgs)?,
+        )
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self {
+            Queue,
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
+        } = self;
+        Vec::from([
+            ("Queue", Queue.show()),
+            ("Device", Device.show()),
+            ("Kernel", Kernel.show()),
+            ("LaunchSizeArgs", trace::pointee(LaunchSizeArgs, true)),
+            ("Properties", trace::address(Properties.addr())),
+            ("NumArgs", NumArgs.show()),
+            ("ArgPtrs", trace::pointee(ArgPtrs, NumArgs > 0)),
+            ("ArgSizes", trace::pointee(ArgSizes, NumArgs > 0)),
+        ])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GetKernelMaxCooperativeGroupCountExt {
+    pub Device: DeviceHandle,
+    pub Kernel: SymbolHandle,
+    pub LaunchSizeArgs: *const KernelLaunchSizeArgs,
+    pub MaxGroupCount: *mut u32,
+}
+
+impl Call for GetKernelMaxCooperativeGroupCountExt {
+    const NAME: &str = "olxGetKernelMaxCooperativeGroupCount";
+    #[inline]
+    unsafe fn run(self) -> Result<()> {
+        let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
+        refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
+        refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
+        refuse_if(
+            LaunchSizeArgs.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == LaunchSizeArgs",
+        )?;
+        refuse_if(
+            MaxGroupCount.is_null(),
+            Errc::InvalidNullPointer,
+            "NULL == MaxGroupCount",
+        )?;
+        MaxGroupCount
+            .write_unaligned(
+                api::kernel::max_cooperative_groups(
+                    Device.into(),
+                    Kernel.into(),
+                    LaunchSizeArgs.read_unaligned(),
+                )?,
+            );
+        Ok(())
+    }
+    unsafe fn arguments(self) -> Vec<(&'static str, String)> {
+        let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
+        Vec::from([
+            ("Device", Device.show()),
+            ("Kernel", Kernel.show()),
+            ("LaunchSizeArgs", trace::pointee(LaunchSizeArgs, true)),
+            ("MaxGroupCount", trace::pointee(MaxGroupCount, true)),
+        ])
     }
 }

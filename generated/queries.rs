@@ -49,6 +49,10 @@ pub enum DeviceInfoSlot {
     NativeVectorWidthFloat(Slot<u32>),
     NativeVectorWidthDouble(Slot<u32>),
     NativeVectorWidthHalf(Slot<u32>),
+    SingleFpSupport(Slot<bool>),
+    DoubleFpSupport(Slot<bool>),
+    HalfFpSupport(Slot<bool>),
+    CooperativeLaunchSupport(Slot<bool>),
 }
 
 impl Property for DeviceInfo {
@@ -105,6 +109,12 @@ impl Property for DeviceInfo {
             }
             Self::NativeVectorWidthHalf => {
                 DeviceInfoSlot::NativeVectorWidthHalf(Slot::new(reply))
+            }
+            Self::SingleFpSupport => DeviceInfoSlot::SingleFpSupport(Slot::new(reply)),
+            Self::DoubleFpSupport => DeviceInfoSlot::DoubleFpSupport(Slot::new(reply)),
+            Self::HalfFpSupport => DeviceInfoSlot::HalfFpSupport(Slot::new(reply)),
+            Self::CooperativeLaunchSupport => {
+                DeviceInfoSlot::CooperativeLaunchSupport(Slot::new(reply))
             }
         }
     }
@@ -176,6 +186,21 @@ impl Property for SymbolInfo {
             Self::GlobalVariableSize => {
                 SymbolInfoSlot::GlobalVariableSize(Slot::new(reply))
             }
+        }
+    }
+}
+
+pub enum DevicePropertySlot {
+    Architecture(Slot<str>),
+    FreeMemory(Slot<u64>),
+}
+
+impl Property for DeviceProperty {
+    type Slot = DevicePropertySlot;
+    fn slot(self, reply: Reply) -> DevicePropertySlot {
+        match self {
+            Self::Architecture => DevicePropertySlot::Architecture(Slot::new(reply)),
+            Self::FreeMemory => DevicePropertySlot::FreeMemory(Slot::new(reply)),
         }
     }
 }

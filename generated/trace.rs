@@ -59,6 +59,46 @@ impl Show for KernelLaunchSizeArgs {
     }
 }
 
+impl Show for Shape2d {
+    fn show(self) -> String {
+        structure(
+            "olx_shape_2d_t",
+            &[
+                ("Width", self.width.show()),
+                ("Height", self.height.show()),
+                ("DstRowPitch", self.dst_row_pitch.show()),
+                ("SrcRowPitch", self.src_row_pitch.show()),
+            ],
+        )
+    }
+}
+
+impl Show for Shape3d {
+    fn show(self) -> String {
+        structure(
+            "olx_shape_3d_t",
+            &[
+                ("Width", self.width.show()),
+                ("Height", self.height.show()),
+                ("Depth", self.depth.show()),
+                ("DstRowPitch", self.dst_row_pitch.show()),
+                ("DstSlicePitch", self.dst_slice_pitch.show()),
+                ("SrcRowPitch", self.src_row_pitch.show()),
+                ("SrcSlicePitch", self.src_slice_pitch.show()),
+            ],
+        )
+    }
+}
+
+impl Show for KernelParameter {
+    fn show(self) -> String {
+        structure(
+            "olx_kernel_parameter_t",
+            &[("Offset", self.offset.show()), ("Size", self.size.show())],
+        )
+    }
+}
+
 impl ShowValue for PlatformInfo {
     unsafe fn show_value(self, value: *const c_void, capacity: usize) -> String {
         match self {
@@ -108,6 +148,10 @@ impl ShowValue for DeviceInfo {
             Self::NativeVectorWidthFloat => sized_value::<u32>(value, capacity),
             Self::NativeVectorWidthDouble => sized_value::<u32>(value, capacity),
             Self::NativeVectorWidthHalf => sized_value::<u32>(value, capacity),
+            Self::SingleFpSupport => sized_value::<u8>(value, capacity),
+            Self::DoubleFpSupport => sized_value::<u8>(value, capacity),
+            Self::HalfFpSupport => sized_value::<u8>(value, capacity),
+            Self::CooperativeLaunchSupport => sized_value::<u8>(value, capacity),
         }
     }
 }
@@ -151,33 +195,11 @@ impl ShowValue for SymbolInfo {
     }
 }
 
-impl Show for Shape2d {
-    fn show(self) -> String {
-        structure(
-            "olx_shape_2d_t",
-            &[
-                ("Width", self.width.show()),
-                ("Height", self.height.show()),
-                ("DstRowPitch", self.dst_row_pitch.show()),
-                ("SrcRowPitch", self.src_row_pitch.show()),
-            ],
-        )
-    }
-}
-
-impl Show for Shape3d {
-    fn show(self) -> String {
-        structure(
-            "olx_shape_3d_t",
-            &[
-                ("Width", self.width.show()),
-                ("Height", self.height.show()),
-                ("Depth", self.depth.show()),
-                ("DstRowPitch", self.dst_row_pitch.show()),
-                ("DstSlicePitch", self.dst_slice_pitch.show()),
-                ("SrcRowPitch", self.src_row_pitch.show()),
-                ("SrcSlicePitch", self.src_slice_pitch.show()),
-            ],
-        )
+impl ShowValue for DeviceProperty {
+    unsafe fn show_value(self, value: *const c_void, capacity: usize) -> String {
+        match self {
+            Self::Architecture => text(value.cast(), capacity),
+            Self::FreeMemory => sized_value::<u64>(value, capacity),
+        }
     }
 }

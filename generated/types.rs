@@ -2,6 +2,8 @@
 
 pub const API_VERSION: &str = "0.0.1";
 
+const OLDEST_RELEASE: u32 = 22;
+
 /// The devices that one driver serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -126,38 +128,35 @@ pub enum Errc {
 
 impl CEnum for Errc {
     const C_TYPE: &str = "ol_errc_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Success),
-            1 => Some(Self::Unknown),
-            2 => Some(Self::HostIo),
-            3 => Some(Self::InvalidBinary),
-            4 => Some(Self::InvalidNullPointer),
-            5 => Some(Self::InvalidArgument),
-            6 => Some(Self::NotFound),
-            7 => Some(Self::OutOfResources),
-            8 => Some(Self::InvalidSize),
-            9 => Some(Self::InvalidEnumeration),
-            10 => Some(Self::HostToolNotFound),
-            11 => Some(Self::InvalidValue),
-            12 => Some(Self::Unimplemented),
-            13 => Some(Self::Unsupported),
-            14 => Some(Self::AssembleFailure),
-            15 => Some(Self::CompileFailure),
-            16 => Some(Self::LinkFailure),
-            17 => Some(Self::BackendFailure),
-            18 => Some(Self::Uninitialized),
-            19 => Some(Self::InvalidNullHandle),
-            20 => Some(Self::InvalidPlatform),
-            21 => Some(Self::InvalidDevice),
-            22 => Some(Self::InvalidQueue),
-            23 => Some(Self::InvalidEvent),
-            24 => Some(Self::SymbolKind),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[
+            Self::Success,
+            Self::Unknown,
+            Self::HostIo,
+            Self::InvalidBinary,
+            Self::InvalidNullPointer,
+            Self::InvalidArgument,
+            Self::NotFound,
+            Self::OutOfResources,
+            Self::InvalidSize,
+            Self::InvalidEnumeration,
+            Self::HostToolNotFound,
+            Self::InvalidValue,
+            Self::Unimplemented,
+            Self::Unsupported,
+            Self::AssembleFailure,
+            Self::CompileFailure,
+            Self::LinkFailure,
+            Self::BackendFailure,
+            Self::Uninitialized,
+            Self::InvalidNullHandle,
+            Self::InvalidPlatform,
+            Self::InvalidDevice,
+            Self::InvalidQueue,
+            Self::InvalidEvent,
+            Self::SymbolKind,
+        ]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -208,18 +207,9 @@ pub enum PlatformBackend {
 
 impl CEnum for PlatformBackend {
     const C_TYPE: &str = "ol_platform_backend_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Unknown),
-            1 => Some(Self::Cuda),
-            2 => Some(Self::Amdgpu),
-            3 => Some(Self::LevelZero),
-            4 => Some(Self::Host),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Unknown, Self::Cuda, Self::Amdgpu, Self::LevelZero, Self::Host]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -248,17 +238,9 @@ pub enum PlatformInfo {
 
 impl CEnum for PlatformInfo {
     const C_TYPE: &str = "ol_platform_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Name),
-            1 => Some(Self::VendorName),
-            2 => Some(Self::Version),
-            3 => Some(Self::Backend),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Name, Self::VendorName, Self::Version, Self::Backend]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -288,18 +270,9 @@ pub enum DeviceType {
 
 impl CEnum for DeviceType {
     const C_TYPE: &str = "ol_device_type_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Default),
-            1 => Some(Self::All),
-            2 => Some(Self::Gpu),
-            3 => Some(Self::Cpu),
-            4 => Some(Self::Host),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Default, Self::All, Self::Gpu, Self::Cpu, Self::Host]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -336,21 +309,19 @@ pub enum DeviceFpCapabilityFlag {
 
 impl CEnum for DeviceFpCapabilityFlag {
     const C_TYPE: &str = "ol_device_fp_capability_flag_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            1 => Some(Self::CorrectlyRoundedDivideSqrt),
-            2 => Some(Self::RoundToNearest),
-            4 => Some(Self::RoundToZero),
-            8 => Some(Self::RoundToInf),
-            16 => Some(Self::InfNan),
-            32 => Some(Self::Denorm),
-            64 => Some(Self::Fma),
-            128 => Some(Self::SoftFloat),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    const IS_BITS: bool = true;
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[
+            Self::CorrectlyRoundedDivideSqrt,
+            Self::RoundToNearest,
+            Self::RoundToZero,
+            Self::RoundToInf,
+            Self::InfNan,
+            Self::Denorm,
+            Self::Fma,
+            Self::SoftFloat,
+        ]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -430,46 +401,89 @@ pub enum DeviceInfo {
     NativeVectorWidthDouble = 27,
     /// Vector length for half: always 0.
     NativeVectorWidthHalf = 28,
+    /// Whether it has float: always true.
+    SingleFpSupport = 29,
+    /// Whether it has double: always true.
+    DoubleFpSupport = 30,
+    /// Whether it has half: always false.
+    HalfFpSupport = 31,
+    /// Whether it can keep all groups of a launch resident together.
+    CooperativeLaunchSupport = 32,
 }
 
 impl CEnum for DeviceInfo {
     const C_TYPE: &str = "ol_device_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Type),
-            1 => Some(Self::Platform),
-            2 => Some(Self::Name),
-            3 => Some(Self::ProductName),
-            4 => Some(Self::Uid),
-            5 => Some(Self::Vendor),
-            6 => Some(Self::DriverVersion),
-            7 => Some(Self::MaxWorkGroupSize),
-            8 => Some(Self::MaxWorkGroupSizePerDimension),
-            9 => Some(Self::MaxWorkSize),
-            10 => Some(Self::MaxWorkSizePerDimension),
-            11 => Some(Self::VendorId),
-            12 => Some(Self::NumComputeUnits),
-            13 => Some(Self::MaxClockFrequency),
-            14 => Some(Self::MemoryClockRate),
-            15 => Some(Self::AddressBits),
-            16 => Some(Self::MaxMemAllocSize),
-            17 => Some(Self::GlobalMemSize),
-            18 => Some(Self::WorkGroupLocalMemSize),
-            19 => Some(Self::SingleFpConfig),
-            20 => Some(Self::DoubleFpConfig),
-            21 => Some(Self::HalfFpConfig),
-            22 => Some(Self::NativeVectorWidthChar),
-            23 => Some(Self::NativeVectorWidthShort),
-            24 => Some(Self::NativeVectorWidthInt),
-            25 => Some(Self::NativeVectorWidthLong),
-            26 => Some(Self::NativeVectorWidthFloat),
-            27 => Some(Self::NativeVectorWidthDouble),
-            28 => Some(Self::NativeVectorWidthHalf),
-            _ => None,
+    #[inline]
+    fn values() -> &'static [Self] {
+        if release() >= 23 {
+            &[
+                Self::Type,
+                Self::Platform,
+                Self::Name,
+                Self::ProductName,
+                Self::Uid,
+                Self::Vendor,
+                Self::DriverVersion,
+                Self::MaxWorkGroupSize,
+                Self::MaxWorkGroupSizePerDimension,
+                Self::MaxWorkSize,
+                Self::MaxWorkSizePerDimension,
+                Self::VendorId,
+                Self::NumComputeUnits,
+                Self::MaxClockFrequency,
+                Self::MemoryClockRate,
+                Self::AddressBits,
+                Self::MaxMemAllocSize,
+                Self::GlobalMemSize,
+                Self::WorkGroupLocalMemSize,
+                Self::SingleFpConfig,
+                Self::DoubleFpConfig,
+                Self::HalfFpConfig,
+                Self::NativeVectorWidthChar,
+                Self::NativeVectorWidthShort,
+                Self::NativeVectorWidthInt,
+                Self::NativeVectorWidthLong,
+                Self::NativeVectorWidthFloat,
+                Self::NativeVectorWidthDouble,
+                Self::NativeVectorWidthHalf,
+                Self::SingleFpSupport,
+                Self::DoubleFpSupport,
+                Self::HalfFpSupport,
+                Self::CooperativeLaunchSupport,
+            ]
+        } else {
+            &[
+                Self::Type,
+                Self::Platform,
+                Self::Name,
+                Self::ProductName,
+                Self::Uid,
+                Self::Vendor,
+                Self::DriverVersion,
+                Self::MaxWorkGroupSize,
+                Self::MaxWorkGroupSizePerDimension,
+                Self::MaxWorkSize,
+                Self::MaxWorkSizePerDimension,
+                Self::VendorId,
+                Self::NumComputeUnits,
+                Self::MaxClockFrequency,
+                Self::MemoryClockRate,
+                Self::AddressBits,
+                Self::MaxMemAllocSize,
+                Self::GlobalMemSize,
+                Self::WorkGroupLocalMemSize,
+                Self::SingleFpConfig,
+                Self::DoubleFpConfig,
+                Self::HalfFpConfig,
+                Self::NativeVectorWidthChar,
+                Self::NativeVectorWidthShort,
+                Self::NativeVectorWidthInt,
+                Self::NativeVectorWidthLong,
+                Self::NativeVectorWidthFloat,
+                Self::NativeVectorWidthDouble,
+                Self::NativeVectorWidthHalf,
+            ]
         }
-    }
-    fn number(self) -> u32 {
-        self as u32
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -504,6 +518,10 @@ impl CEnum for DeviceInfo {
             Self::NativeVectorWidthFloat => "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT",
             Self::NativeVectorWidthDouble => "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE",
             Self::NativeVectorWidthHalf => "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF",
+            Self::SingleFpSupport => "OL_DEVICE_INFO_SINGLE_FP_SUPPORT",
+            Self::DoubleFpSupport => "OL_DEVICE_INFO_DOUBLE_FP_SUPPORT",
+            Self::HalfFpSupport => "OL_DEVICE_INFO_HALF_FP_SUPPORT",
+            Self::CooperativeLaunchSupport => "OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT",
         }
     }
 }
@@ -520,15 +538,9 @@ pub enum QueueInfo {
 
 impl CEnum for QueueInfo {
     const C_TYPE: &str = "ol_queue_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Device),
-            1 => Some(Self::Empty),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Device, Self::Empty]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -550,20 +562,38 @@ pub enum EventInfo {
 
 impl CEnum for EventInfo {
     const C_TYPE: &str = "ol_event_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Queue),
-            1 => Some(Self::IsComplete),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Queue, Self::IsComplete]
     }
     fn c_name(self) -> &'static str {
         match self {
             Self::Queue => "OL_EVENT_INFO_QUEUE",
             Self::IsComplete => "OL_EVENT_INFO_IS_COMPLETE",
+        }
+    }
+}
+
+/// What an event records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum EventFlags {
+    /// Only whether it is complete.
+    None = 0,
+    /// Also the device's time at that point.
+    EnableProfiling = 1,
+}
+
+impl CEnum for EventFlags {
+    const C_TYPE: &str = "ol_event_flags_t";
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::None, Self::EnableProfiling]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::None => "OL_EVENT_FLAGS_NONE",
+            Self::EnableProfiling => "OL_EVENT_FLAGS_ENABLE_PROFILING",
         }
     }
 }
@@ -582,16 +612,9 @@ pub enum AllocType {
 
 impl CEnum for AllocType {
     const C_TYPE: &str = "ol_alloc_type_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Host),
-            1 => Some(Self::Device),
-            2 => Some(Self::Managed),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Host, Self::Device, Self::Managed]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -618,17 +641,9 @@ pub enum MemInfo {
 
 impl CEnum for MemInfo {
     const C_TYPE: &str = "ol_mem_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Device),
-            1 => Some(Self::Base),
-            2 => Some(Self::Size),
-            3 => Some(Self::Type),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Device, Self::Base, Self::Size, Self::Type]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -636,6 +651,56 @@ impl CEnum for MemInfo {
             Self::Base => "OL_MEM_INFO_BASE",
             Self::Size => "OL_MEM_INFO_SIZE",
             Self::Type => "OL_MEM_INFO_TYPE",
+        }
+    }
+}
+
+/// Options for olMemRegister and olMemUnregister.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum MemoryRegisterFlag {
+    /// Pins the range.
+    LockMemory = 1,
+    /// Unpins it, which the last olMemUnregister does with or without this bit.
+    UnlockMemory = 2,
+}
+
+impl CEnum for MemoryRegisterFlag {
+    const C_TYPE: &str = "ol_memory_register_flag_t";
+    const IS_BITS: bool = true;
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::LockMemory, Self::UnlockMemory]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::LockMemory => "OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY",
+            Self::UnlockMemory => "OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY",
+        }
+    }
+}
+
+/// Which way managed memory moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum MemMigrationFlag {
+    /// To the queue's device, as it does with no bit set.
+    HostToDevice = 1,
+    /// To the host, whatever the other bit says.
+    DeviceToHost = 2,
+}
+
+impl CEnum for MemMigrationFlag {
+    const C_TYPE: &str = "ol_mem_migration_flag_t";
+    const IS_BITS: bool = true;
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::HostToDevice, Self::DeviceToHost]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::HostToDevice => "OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE",
+            Self::DeviceToHost => "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST",
         }
     }
 }
@@ -652,15 +717,9 @@ pub enum SymbolKind {
 
 impl CEnum for SymbolKind {
     const C_TYPE: &str = "ol_symbol_kind_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Kernel),
-            1 => Some(Self::GlobalVariable),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Kernel, Self::GlobalVariable]
     }
     fn c_name(self) -> &'static str {
         match self {
@@ -684,22 +743,96 @@ pub enum SymbolInfo {
 
 impl CEnum for SymbolInfo {
     const C_TYPE: &str = "ol_symbol_info_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Kind),
-            1 => Some(Self::GlobalVariableAddress),
-            2 => Some(Self::GlobalVariableSize),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Kind, Self::GlobalVariableAddress, Self::GlobalVariableSize]
     }
     fn c_name(self) -> &'static str {
         match self {
             Self::Kind => "OL_SYMBOL_INFO_KIND",
             Self::GlobalVariableAddress => "OL_SYMBOL_INFO_GLOBAL_VARIABLE_ADDRESS",
             Self::GlobalVariableSize => "OL_SYMBOL_INFO_GLOBAL_VARIABLE_SIZE",
+        }
+    }
+}
+
+/// The properties of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum KernelLaunchPropType {
+    /// Closes the list.
+    None = 0,
+    /// Points to a bool: whether all groups are resident together, so that they can wait for each other.
+    IsCooperative = 1,
+}
+
+impl CEnum for KernelLaunchPropType {
+    const C_TYPE: &str = "ol_kernel_launch_prop_type_t";
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::None, Self::IsCooperative]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::None => "OL_KERNEL_LAUNCH_PROP_TYPE_NONE",
+            Self::IsCooperative => "OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE",
+        }
+    }
+}
+
+/// What a handler asks for next. After NEXT_TURN, RECEIVE and SEND it is called again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum RpcStep {
+    /// Hands the port back with the words as they are, and ends the call.
+    Done = 0,
+    /// Hands the port back with the words as they are, and awaits the next packet.
+    NextTurn = 1,
+    /// Fills Strings with the strings that start in the packet at hand.
+    Receive = 2,
+    /// Copies Strings, and sends them, starting in the packet at hand.
+    Send = 3,
+    /// Logs the call, and answers all of its packets with a first word of -1.
+    Fail = 4,
+}
+
+impl CEnum for RpcStep {
+    const C_TYPE: &str = "olx_rpc_step_t";
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Done, Self::NextTurn, Self::Receive, Self::Send, Self::Fail]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::Done => "OLX_RPC_STEP_DONE",
+            Self::NextTurn => "OLX_RPC_STEP_NEXT_TURN",
+            Self::Receive => "OLX_RPC_STEP_RECEIVE",
+            Self::Send => "OLX_RPC_STEP_SEND",
+            Self::Fail => "OLX_RPC_STEP_FAIL",
+        }
+    }
+}
+
+/// What ol_device_info_t does not tell of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum DeviceProperty {
+    /// What to compile for, as `offload cc --target` takes it: sm_90, gfx90a or cpu. The virtual host device has an empty one.
+    Architecture = 0,
+    /// Bytes that its driver can still allocate; olxEmptyMemCache adds the freed blocks that the library keeps. Asking opens the device.
+    FreeMemory = 1,
+}
+
+impl CEnum for DeviceProperty {
+    const C_TYPE: &str = "olx_device_property_t";
+    #[inline]
+    fn values() -> &'static [Self] {
+        &[Self::Architecture, Self::FreeMemory]
+    }
+    fn c_name(self) -> &'static str {
+        match self {
+            Self::Architecture => "OLX_DEVICE_PROPERTY_ARCHITECTURE",
+            Self::FreeMemory => "OLX_DEVICE_PROPERTY_FREE_MEMORY",
         }
     }
 }
@@ -729,6 +862,18 @@ pub struct CodeLocation {
     pub column_number: u32,
 }
 
+/// Which backends olInit starts. Begin with OL_INIT_ARGS_INIT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct InitArgs {
+    /// The bytes of this struct.
+    pub size: usize,
+    /// The length of Platforms. With 0, OFFLOAD_BACKENDS alone decides.
+    pub num_platforms: u32,
+    /// The backends, which OFFLOAD_BACKENDS may narrow. UNKNOWN asks for the CPU device, a value outside the enum is ignored, and HOST always starts.
+    pub platforms: *const Raw<PlatformBackend>,
+}
+
 /// A size along three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -745,7 +890,7 @@ pub struct Dimensions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct KernelLaunchSizeArgs {
-    /// Ignored: all three axes always count.
+    /// A launch ignores it: all three axes count.
     pub dimensions: usize,
     /// Groups in the grid.
     pub num_groups: Dimensions,
@@ -755,64 +900,14 @@ pub struct KernelLaunchSizeArgs {
     pub dyn_shared_memory: usize,
 }
 
-/// What every function returns: OL_SUCCESS or an error.
-pub type Result = *const ErrorStruct;
-
-/// A set of ol_device_fp_capability_flag_t bits.
-pub type DeviceFpCapabilityFlags = u32;
-
-/// Options for olMemRegister. None is defined.
-pub type MemoryRegisterFlags = u32;
-
-/// Visits a device for olIterateDevices, and returns whether to go on.
-pub type DeviceIterateCb = unsafe extern "C-unwind" fn(
-    DeviceHandle,
-    *mut std::ffi::c_void,
-) -> bool;
-
-/// A step of a queue that runs on the host.
-pub type HostFunctionCb = unsafe extern "C" fn(*mut std::ffi::c_void);
-
-/// What a handler asks for next. After NEXT_TURN, RECEIVE and SEND it is called again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u32)]
-pub enum RpcStep {
-    /// Hands the port back with the words as they are, and ends the call.
-    Done = 0,
-    /// Hands the port back with the words as they are, and awaits the next packet.
-    NextTurn = 1,
-    /// Fills Strings with the strings that start in the packet at hand.
-    Receive = 2,
-    /// Copies Strings, and sends them, starting in the packet at hand.
-    Send = 3,
-    /// Logs the call, and answers all of its packets with a first word of -1.
-    Fail = 4,
-}
-
-impl CEnum for RpcStep {
-    const C_TYPE: &str = "olx_rpc_step_t";
-    fn from_number(number: u32) -> Option<Self> {
-        match number {
-            0 => Some(Self::Done),
-            1 => Some(Self::NextTurn),
-            2 => Some(Self::Receive),
-            3 => Some(Self::Send),
-            4 => Some(Self::Fail),
-            _ => None,
-        }
-    }
-    fn number(self) -> u32 {
-        self as u32
-    }
-    fn c_name(self) -> &'static str {
-        match self {
-            Self::Done => "OLX_RPC_STEP_DONE",
-            Self::NextTurn => "OLX_RPC_STEP_NEXT_TURN",
-            Self::Receive => "OLX_RPC_STEP_RECEIVE",
-            Self::Send => "OLX_RPC_STEP_SEND",
-            Self::Fail => "OLX_RPC_STEP_FAIL",
-        }
-    }
+/// One property of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct KernelLaunchProp {
+    /// Which one.
+    pub r#type: Raw<KernelLaunchPropType>,
+    /// Its value.
+    pub data: *mut std::ffi::c_void,
 }
 
 /// The rows that olxMemcpy2D copies. All but Height are in bytes.
@@ -876,6 +971,41 @@ pub struct RpcPort {
     /// The handler's own: NULL at first, then kept from step to step.
     pub state: *mut std::ffi::c_void,
 }
+
+/// Where one parameter lies among a kernel's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct KernelParameter {
+    /// Its first byte in the struct of all of them.
+    pub offset: usize,
+    /// Its length in bytes.
+    pub size: usize,
+}
+
+/// What every function returns: OL_SUCCESS or an error.
+pub type Result = *const ErrorStruct;
+
+/// A set of ol_device_fp_capability_flag_t bits.
+pub type DeviceFpCapabilityFlags = u32;
+
+/// A set of ol_memory_register_flag_t bits.
+pub type MemoryRegisterFlags = u32;
+
+/// A set of ol_mem_migration_flag_t bits.
+pub type MemMigrationFlags = u32;
+
+/// Serves a kernel's call, or declines it. It returns 0 once it has served it, 0x1001 to leave it to
+/// the next callback, and any other value for a failure, which is logged.
+pub type PlatformRpcCb = unsafe extern "C" fn(*mut std::ffi::c_void, u32) -> u32;
+
+/// Visits a device for olIterateDevices, and returns whether to go on.
+pub type DeviceIterateCb = unsafe extern "C-unwind" fn(
+    DeviceHandle,
+    *mut std::ffi::c_void,
+) -> bool;
+
+/// A step of a queue that runs on the host.
+pub type HostFunctionCb = unsafe extern "C" fn(*mut std::ffi::c_void);
 
 /// Takes a call one step further. Handlers and host calls run one at a time, unless one blocks.
 pub type RpcHandlerCb = unsafe extern "C" fn(

@@ -14,6 +14,10 @@
 #include <stdint.h>
 #include "OffloadAPI.h"
 
+// The entry that closes a list of launch properties.
+#ifndef OLX_KERNEL_LAUNCH_PROP_END
+#define OLX_KERNEL_LAUNCH_PROP_END {OLX_KERNEL_LAUNCH_PROP_TYPE_NONE, NULL}
+#endif
 
 // What a handler asks for next. After NEXT_TURN, RECEIVE and SEND it is called again.
 typedef enum olx_rpc_step_t {
@@ -32,6 +36,54 @@ typedef enum olx_rpc_step_t {
   // Not a value: makes the enum 32 bits wide.
   OLX_RPC_STEP_FORCE_UINT32 = 2147483647,
 } olx_rpc_step_t;
+
+// What ol_device_info_t does not tell of a device.
+typedef enum olx_device_property_t {
+  // [char[]] What to compile for, as `offload cc --target` takes it: sm_90, gfx90a or cpu. The virtual host device has an empty one.
+  OLX_DEVICE_PROPERTY_ARCHITECTURE = 0,
+  // [uint64_t] Bytes that its driver can still allocate; olxEmptyMemCache adds the freed blocks that the library keeps. Asking opens the device.
+  OLX_DEVICE_PROPERTY_FREE_MEMORY = 1,
+  // Not a value: where they end.
+  OLX_DEVICE_PROPERTY_LAST = 2,
+  // Not a value: makes the enum 32 bits wide.
+  OLX_DEVICE_PROPERTY_FORCE_UINT32 = 2147483647,
+} olx_device_property_t;
+
+// What an event records.
+typedef enum olx_event_flags_t {
+  // Only whether it is complete.
+  OLX_EVENT_FLAGS_NONE = 0,
+  // Also the device's time at that point.
+  OLX_EVENT_FLAGS_ENABLE_PROFILING = 1,
+  // Not a value: where they end.
+  OLX_EVENT_FLAGS_LAST = 2,
+  // Not a value: makes the enum 32 bits wide.
+  OLX_EVENT_FLAGS_FORCE_UINT32 = 2147483647,
+} olx_event_flags_t;
+
+// The properties of a launch.
+typedef enum olx_kernel_launch_prop_type_t {
+  // Closes the list.
+  OLX_KERNEL_LAUNCH_PROP_TYPE_NONE = 0,
+  // Points to a bool: whether all groups are resident together, so that they can wait for each other.
+  OLX_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE = 1,
+  // Not a value: where they end.
+  OLX_KERNEL_LAUNCH_PROP_TYPE_LAST = 2,
+  // Not a value: makes the enum 32 bits wide.
+  OLX_KERNEL_LAUNCH_PROP_TYPE_FORCE_UINT32 = 2147483647,
+} olx_kernel_launch_prop_type_t;
+
+// Which way managed memory moves.
+typedef enum olx_mem_migration_flag_t {
+  // To the queue's device, as it does with no bit set.
+  OLX_MEM_MIGRATION_FLAG_HOST_TO_DEVICE = 1,
+  // To the host, whatever the other bit says.
+  OLX_MEM_MIGRATION_FLAG_DEVICE_TO_HOST = 2,
+  // Not a value: where they end.
+  OLX_MEM_MIGRATION_FLAG_LAST = 4,
+  // Not a value: makes the enum 32 bits wide.
+  OLX_MEM_MIGRATION_FLAG_FORCE_UINT32 = 2147483647,
+} olx_mem_migration_flag_t;
 
 // The rows that olxMemcpy2D copies. All but Height are in bytes.
 typedef struct olx_shape_2d_t {
@@ -92,6 +144,25 @@ typedef struct olx_rpc_port_t {
 // @param Port the call
 // @param UserData what olxRegisterRpcHandler was given
 typedef enum olx_rpc_step_t (*olx_rpc_handler_cb_t)(struct olx_rpc_port_t *Port, void *UserData);
+
+// Where one parameter lies among a kernel's arguments.
+typedef struct olx_kernel_parameter_t {
+  // Its first byte in the struct of all of them.
+  size_t Offset;
+  // Its length in bytes.
+  size_t Size;
+} olx_kernel_parameter_t;
+
+// A set of olx_mem_migration_flag_t bits.
+typedef uint32_t olx_mem_migration_flags_t;
+
+// One property of a launch.
+typedef struct olx_kernel_launch_prop_t {
+  // Which one.
+  enum olx_kernel_launch_prop_type_t type;
+  // Its value.
+  void *data;
+} olx_kernel_launch_prop_t;
 
 #ifdef __cplusplus
 extern "C" {
@@ -216,6 +287,206 @@ ol_result_t olxRegisterRpcHandler(uint32_t Opcode,
 // @param Opcode one that has a handler
 // @retval OL_ERRC_NOT_FOUND if Opcode has no handler
 OL_APIEXPORT ol_result_t olxUnregisterRpcHandler(uint32_t Opcode);
+
+// Succeeds if a backend has devices. Otherwise the error's details say why it has none.
+//
+// @param Backend UNKNOWN stands for the CPU device's
+// @retval OL_ERRC_NOT_FOUND if it has none
+OL_APIEXPORT ol_result_t olxCheckBackend(ol_platform_backend_t Backend);
+
+// Succeeds where olIsValidBinary says yes. Otherwise it gives the error that olCreateProgram would.
+//
+// @param Device the device that would load it
+// @param ProgData the image
+// @param ProgDataSize its length in bytes
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == ProgData`
+// @retval OL_ERRC_INVALID_BINARY if the image is damaged, or is for another device
+OL_APIEXPORT
+ol_result_t olxCheckBinary(ol_device_handle_t Device,
+                           const void *ProgData,
+                           size_t ProgDataSize);
+
+// Counts a kernel's parameters.
+//
+// @param Kernel the kernel to ask about
+// @param[out] Count how many arguments a launch takes
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Count`
+// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+OL_APIEXPORT ol_result_t olxGetKernelParameterCount(ol_symbol_handle_t Kernel, size_t *Count);
+
+// Describes one of a kernel's parameters.
+//
+// @param Kernel the kernel to ask about
+// @param Index which parameter, from 0
+// @param[out] Parameter its place
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Parameter`
+// @retval OL_ERRC_NOT_FOUND if the kernel has fewer
+// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+OL_APIEXPORT
+ol_result_t olxGetKernelParameter(ol_symbol_handle_t Kernel,
+                                  size_t Index,
+                                  struct olx_kernel_parameter_t *Parameter);
+
+// Reads a property. Only the bytes of its value are written.
+//
+// @param Device the device to ask about
+// @param PropName which property
+// @param PropSize the bytes of room at PropValue
+// @param[out] PropValue the value
+// @retval OL_ERRC_INVALID_SIZE if `PropSize == 0`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == PropValue`
+// @retval OL_ERRC_INVALID_SIZE if the value is longer than PropSize
+OL_APIEXPORT
+ol_result_t olxGetDeviceProperty(ol_device_handle_t Device,
+                                 enum olx_device_property_t PropName,
+                                 size_t PropSize,
+                                 void *PropValue);
+
+// Says how much room olxGetDeviceProperty needs for a property.
+//
+// @param Device the device to ask about
+// @param PropName which property
+// @param[out] PropSizeRet the bytes, a string's final NUL included
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == PropSizeRet`
+OL_APIEXPORT
+ol_result_t olxGetDevicePropertySize(ol_device_handle_t Device,
+                                     enum olx_device_property_t PropName,
+                                     size_t *PropSizeRet);
+
+// Marks the present end of a queue.
+//
+// A plain event on an idle queue is complete at once. A profiled one is work for the device, and
+// ends a batch of launches.
+//
+// @param Queue the queue to mark
+// @param Flags whether to profile it; any other value means NONE
+// @param[out] Event the new event
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Event`
+OL_APIEXPORT
+ol_result_t olxCreateEvent(ol_queue_handle_t Queue,
+                           enum olx_event_flags_t Flags,
+                           ol_event_handle_t *Event);
+
+// Waits for two profiled events, and gives the time between them on their device's clock.
+//
+// @param StartEvent where the interval starts
+// @param EndEvent where it ends, in any queue of the same device
+// @param[out] ElapsedTime milliseconds, negative if EndEvent came first
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == StartEvent`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == EndEvent`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == ElapsedTime`
+// @retval OL_ERRC_BACKEND_FAILURE if work before an event faulted or trapped
+// @retval OL_ERRC_INVALID_ARGUMENT if an event is not profiled
+// @retval OL_ERRC_INVALID_DEVICE if the events are of two devices
+OL_APIEXPORT
+ol_result_t olxGetEventElapsedTime(ol_event_handle_t StartEvent,
+                                   ol_event_handle_t EndEvent,
+                                   float *ElapsedTime);
+
+// Like olMemAlloc, at any alignment. One above 256 takes up to that many bytes more of the device.
+//
+// @param Device the device that will use it
+// @param Type where it lives
+// @param Size its length in bytes
+// @param Alignment a power of two, which its address will be a multiple of
+// @param[out] AllocationOut its address
+// @retval OL_ERRC_INVALID_SIZE if `Size == 0`
+// @retval OL_ERRC_INVALID_ARGUMENT if `Alignment == 0`
+// @retval OL_ERRC_INVALID_ARGUMENT if `(Alignment & (Alignment - 1)) != 0`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == AllocationOut`
+// @retval OL_ERRC_OUT_OF_RESOURCES if there is not that much memory
+OL_APIEXPORT
+ol_result_t olxMemAllocAligned(ol_device_handle_t Device,
+                               ol_alloc_type_t Type,
+                               size_t Size,
+                               size_t Alignment,
+                               void **AllocationOut);
+
+// Moves managed memory to a queue's device or to the host, in the queue's order, ahead of its use.
+//
+// It changes only speed. Other memory is passed over, and so is all memory on a device whose driver
+// does not move it.
+//
+// @param Queue orders the move
+// @param Count how many ranges there are
+// @param Mems (may be NULL) the first byte of each
+// @param Sizes (may be NULL) the bytes of each, which may be 0
+// @param Flags which way they move
+// @retval OL_ERRC_INVALID_NULL_POINTER if `Count > 0 && Mems == NULL`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `Count > 0 && Sizes == NULL`
+// @retval OL_ERRC_INVALID_ENUMERATION if `Flags > 3`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
+// @retval OL_ERRC_INVALID_SIZE if a range runs past the end of its allocation
+OL_APIEXPORT
+ol_result_t olxMemPrefetch(ol_queue_handle_t Queue,
+                           size_t Count,
+                           const void **Mems,
+                           const size_t *Sizes,
+                           olx_mem_migration_flags_t Flags);
+
+// Runs a kernel over a grid.
+//
+// There is one argument for each of the kernel's parameters, of that parameter's size and at any
+// alignment. A size of 0 stands for a value of all zeros, whose pointer is not read. The arguments
+// are read before the call returns. A shape beyond the limits of the device or the kernel is refused,
+// never cut down.
+//
+// @param Queue (may be NULL) orders the launch; with none, it is done on return
+// @param Device the device of the kernel and the queue
+// @param Kernel the kernel to run
+// @param LaunchSizeArgs the shape of the launch
+// @param Properties (may be NULL) a list that ends with OLX_KERNEL_LAUNCH_PROP_END
+// @param NumArgs how many arguments there are
+// @param ArgPtrs (may be NULL) the address of each
+// @param ArgSizes (may be NULL) the bytes of each
+// @retval OL_ERRC_INVALID_ARGUMENT if `(ArgPtrs == NULL) != (ArgSizes == NULL)`
+// @retval OL_ERRC_INVALID_ARGUMENT if `NumArgs > 0 && ArgPtrs == NULL`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == LaunchSizeArgs`
+// @retval OL_ERRC_INVALID_ARGUMENT if the count or a size is not the kernel's, or an argument with a size is NULL
+// @retval OL_ERRC_INVALID_DEVICE if the queue or the kernel belongs to another device
+// @retval OL_ERRC_INVALID_ENUMERATION if a property is unknown
+// @retval OL_ERRC_INVALID_NULL_POINTER if a property has no data
+// @retval OL_ERRC_INVALID_SIZE if a size of the shape is 0 or beyond a limit, or a cooperative launch has too many groups
+// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+// @retval OL_ERRC_UNSUPPORTED if the launch is cooperative, and the device has no such launches
+OL_APIEXPORT
+ol_result_t olxLaunchKernel(ol_queue_handle_t Queue,
+                            ol_device_handle_t Device,
+                            ol_symbol_handle_t Kernel,
+                            const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+                            const struct olx_kernel_launch_prop_t *Properties,
+                            size_t NumArgs,
+                            void **ArgPtrs,
+                            const size_t *ArgSizes);
+
+// Finds the most groups that a cooperative launch of a kernel can have.
+//
+// The answer is 0 if the kernel cannot have a group of that size, or that much local memory.
+//
+// @param Device any device: the answer is for the kernel's own
+// @param Kernel the kernel to launch
+// @param LaunchSizeArgs the local memory and the group size, whose y counts if Dimensions is 2 or more, and z if it is 3
+// @param[out] MaxGroupCount the groups, over all three axes
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == LaunchSizeArgs`
+// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == MaxGroupCount`
+// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+// @retval OL_ERRC_UNSUPPORTED if the device has no cooperative launches
+OL_APIEXPORT
+ol_result_t olxGetKernelMaxCooperativeGroupCount(ol_device_handle_t Device,
+                                                 ol_symbol_handle_t Kernel,
+                                                 const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+                                                 uint32_t *MaxGroupCount);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,7 +1,9 @@
-//! A drop-in replacement for LLVM 22.1's `libLLVMOffload`. `docs/architecture.md` is the map.
+//! The runtime, and the C boundary of `libLLVMOffload`. `docs/architecture.md` is the map.
+//!
+//! It exports no symbol. What is public here is for `crates/abi` and `crates/offload` alone, and
+//! may change with any release.
 
 #![deny(unsafe_code)]
-#![allow(non_snake_case, reason = "the crate is named after the library file")]
 
 #[expect(unsafe_code, reason = "it takes the program's pointers and callbacks")]
 mod api;
@@ -10,7 +12,7 @@ mod backend;
 mod backoff;
 mod doorbell;
 #[expect(unsafe_code, reason = "it is the C boundary")]
-mod entry;
+pub mod entry;
 mod error;
 mod exit;
 mod extent;
@@ -31,6 +33,7 @@ mod rpc;
 mod runtime;
 mod settings;
 mod shape;
-mod types;
+mod start;
+pub mod types;
 #[expect(unsafe_code, reason = "it lends borrowed work to other threads")]
 mod workers;

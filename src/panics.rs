@@ -5,9 +5,6 @@ use std::panic::{self, AssertUnwindSafe};
 
 use crate::error::{Error, Result, error};
 
-#[cfg(panic = "abort")]
-compile_error!("build with panic = \"unwind\": a panic must not abort the program");
-
 #[inline(always)]
 pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(explain(payload)))

@@ -45,13 +45,13 @@ pub fn switch(name: &str) -> Result<Option<bool>> {
     parsed(name, SWITCH, parse_switch)
 }
 
-/// `None` for `auto` too.
-pub fn switch_or_auto(name: &str) -> Result<Option<bool>> {
+/// `Some(None)` for `auto`.
+pub fn switch_or_auto(name: &str) -> Result<Option<Option<bool>>> {
     let parse = |value: &str| match value {
         "auto" => Some(None),
         _ => parse_switch(value).map(Some),
     };
-    Ok(parsed(name, format_args!("auto, or {SWITCH}"), parse)?.flatten())
+    parsed(name, format_args!("auto, or {SWITCH}"), parse)
 }
 
 /// A count of bytes, with an optional binary unit: `4096`, `64k`, `512 MiB`, `1.5GB`.

@@ -18,6 +18,7 @@ fn assert_fresh(folder: &str, is_generated: fn(&OsString) -> bool) {
     let built = contents(&Path::new(env!("OUT_DIR")).join(folder));
     let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     if env::var_os("REFRESH_GENERATED").is_some() {
+        fs::create_dir_all(&committed).unwrap();
         for (name, text) in &built {
             fs::write(committed.join(name), text).unwrap();
         }
@@ -40,6 +41,13 @@ fn generated_code_is_fresh() {
 #[test]
 fn headers_are_fresh() {
     assert_fresh("include", |_| true);
+    let built = fs::read_dir(Path::new(env!("OUT_DIR")).join("include")).unwrap();
+    for release in built.map(Result::unwrap).filter(|it| it.path().is_dir()) {
+        assert_fresh(
+            &format!("include/{}", release.file_name().display()),
+            |_| true,
+        );
+    }
 }
 
 #[test]

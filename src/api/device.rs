@@ -63,5 +63,8 @@ pub fn info(device: Handle<Device>, query: Query<DeviceInfo>) -> Result<()> {
         | NativeVectorWidthLong(slot)
         | NativeVectorWidthFloat(slot)
         | NativeVectorWidthDouble(slot) => slot.put(1),
+        SingleFpSupport(slot) | DoubleFpSupport(slot) => slot.put(true),
+        HalfFpSupport(slot) => slot.put(false),
+        CooperativeLaunchSupport(slot) => slot.put(info.behaviour.cooperates),
     }
 }

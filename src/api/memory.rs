@@ -5,20 +5,35 @@ use std::ffi::c_void;
 use std::{ptr, slice};
 
 use super::query::{MemInfoSlot, Query};
-use super::queue;
+use super::{Unaligned, queue};
 use crate::backend::owned::Buffer;
 use crate::backend::{Home, Place};
+use crate::entry::extent;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::host_bytes::HostBytes;
 use crate::runtime::{Device, Handle, Operand, Queue, RUNTIME};
 use crate::shape::Shape;
-use crate::types::{AllocType, MemInfo, MemoryRegisterFlags};
+use crate::types::{
+    AllocType, MemInfo, MemMigrationFlag, MemMigrationFlags, MemoryRegisterFlag,
+    MemoryRegisterFlags,
+};
 
 pub fn allocate(device: Handle<Device>, kind: AllocType, size: usize) -> Result<*mut c_void> {
     let address = RUNTIME
         .memory
         .allocate(RUNTIME.devices.get(device)?, kind, size)?;
+    Ok(ptr::with_exposed_provenance_mut(address))
+}
+
+pub fn allocate_aligned(
+    device: Handle<Device>,
+    kind: AllocType,
+    size: usize,
+    alignment: usize,
+) -> Result<*mut c_void> {
+    let address =
+        (RUNTIME.memory).allocate_aligned(RUNTIME.devices.get(device)?, kind, size, alignment)?;
     Ok(ptr::with_exposed_provenance_mut(address))
 }
 
@@ -90,16 +105,48 @@ pub unsafe fn fill(queue: Option<Handle<Queue>>, to: Extent, pattern: Extent) ->
 }
 
 /// # Safety
-/// The range stays mapped on the host until it is unregistered.
-pub unsafe fn register(
+/// Each range is as [`operand`] asks of the host's memory.
+pub unsafe fn prefetch(
+    queue: Handle<Queue>,
+    starts: &[Unaligned<*const c_void>],
+    sizes: &[Unaligned<usize>],
+    flags: MemMigrationFlags,
+) -> Result<()> {
+    let queue = RUNTIME.queues.get(queue)?;
+    let to_host = flags & MemMigrationFlag::DeviceToHost as u32 != 0;
+    for (start, size) in starts.iter().zip(sizes).filter(|(_, size)| size.0 > 0) {
+        // SAFETY: as in `operand`.
+        let range = unsafe { HostBytes::new(extent("an entry of Mems", start.0, size.0)?) };
+        RUNTIME
+            .transfers
+            .prefetch(queue, Operand::Host(range), to_host)?;
+    }
+    Ok(())
+}
+
+/// # Safety
+/// As for [`register`].
+pub unsafe fn register_pinned(
     device: Handle<Device>,
     extent: Extent,
     _: MemoryRegisterFlags,
 ) -> Result<*mut c_void> {
+    // SAFETY: it is the same range.
+    unsafe { register(device, extent, MemoryRegisterFlag::LockMemory as u32) }
+}
+
+/// # Safety
+/// The range stays mapped on the host until it is unregistered.
+pub unsafe fn register(
+    device: Handle<Device>,
+    extent: Extent,
+    flags: MemoryRegisterFlags,
+) -> Result<*mut c_void> {
+    let pins = flags & MemoryRegisterFlag::LockMemory as u32 != 0;
     let (device, home) = (RUNTIME.devices.get(device)?, Home::Pageable);
     // SAFETY: the caller vouches for it.
     let range = unsafe { Buffer::of_application(Place { extent, home }, device.behaviour()) };
-    (RUNTIME.memory.register(device, range)).map(ptr::with_exposed_provenance_mut)
+    (RUNTIME.memory.register(device, range, pins)).map(ptr::with_exposed_provenance_mut)
 }
 
 pub fn unregister(device: Handle<Device>, inside: *mut c_void) -> Result<()> {

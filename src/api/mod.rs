@@ -11,6 +11,7 @@ pub mod platform;
 pub mod program;
 mod query;
 pub mod queue;
+mod rpc_callback;
 pub mod symbol;
 
 pub use query::Query;

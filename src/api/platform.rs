@@ -1,6 +1,7 @@
 //! Platforms.
 
 use super::query::{PlatformInfoSlot, Query};
+pub use super::rpc_callback::register as register_rpc_callback;
 use crate::error::Result;
 use crate::runtime::{Handle, Platform, RUNTIME};
 use crate::types::{API_VERSION, PlatformInfo};

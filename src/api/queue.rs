@@ -26,6 +26,10 @@ pub fn sync(queue: Handle<Queue>) -> Result<()> {
     RUNTIME.sync_queue(queue)
 }
 
+pub fn is_done(queue: Handle<Queue>) -> Result<bool> {
+    Ok(RUNTIME.queues.get(queue)?.is_empty())
+}
+
 pub fn wait_events(queue: Handle<Queue>, events: &[Unaligned<EventHandle>]) -> Result<()> {
     let events = events.iter().map(|event| event.0);
     if let Some(index) = events.clone().position(|event| event.is_null()) {
@@ -44,8 +48,11 @@ pub unsafe fn launch_host_function(
     user_data: *mut c_void,
 ) -> Result<()> {
     let user_data = user_data.expose_provenance();
-    // SAFETY: the caller vouches for both.
-    let call = move || unsafe { function(ptr::with_exposed_provenance_mut(user_data)) };
+    let call = move || {
+        // SAFETY: the caller vouches for both.
+        unsafe { function(ptr::with_exposed_provenance_mut(user_data)) };
+        Ok(())
+    };
     RUNTIME.queues.get(queue)?.launch_host_function(call)
 }
 

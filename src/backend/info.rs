@@ -9,6 +9,8 @@ pub struct DeviceInfo {
     pub kind: DeviceType,
     pub name: String,
     pub product_name: String,
+    /// The compiler's target for it.
+    pub architecture: String,
     pub uid: String,
     pub vendor: String,
     pub vendor_id: u32,
@@ -87,6 +89,10 @@ pub struct Behaviour {
     pub batches: bool,
     /// [`Stream::fill`](super::Stream::fill) works.
     pub fills: bool,
+    /// [`Stream::prefetch`](super::Stream::prefetch) moves managed memory.
+    pub prefetches: bool,
+    /// It can keep all groups of a launch resident together.
+    pub cooperates: bool,
     /// The program may add work to a stream by itself, which fences and
     /// [`Stream::is_idle`](super::Stream::is_idle) then cover.
     pub lends_streams: bool,
@@ -99,8 +105,17 @@ pub struct Behaviour {
     pub exact_allocations: bool,
 }
 
+/// Where an argument lies in a kernel's block of them.
 #[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub offset: usize,
+    pub size: usize,
+}
+
+#[derive(Clone, Debug)]
 pub struct KernelInfo {
+    /// The explicit ones, in order.
+    pub parameters: Vec<Parameter>,
     /// The end of the last explicit parameter.
     pub argument_size: usize,
     /// Work-items in a group; at most the device's limit.

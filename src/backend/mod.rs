@@ -22,8 +22,10 @@ use crate::doorbell::Doorbell;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::types::{AllocType, PlatformBackend};
-pub use host::HOST;
-pub use info::{Behaviour, DeviceInfo, DriverAccess, Figure, GridUnit, KernelInfo, Parallelism};
+pub use host::{HOST, HOST_WITH_QUEUES};
+pub use info::{
+    Behaviour, DeviceInfo, DriverAccess, Figure, GridUnit, KernelInfo, Parallelism, Parameter,
+};
 pub use stream::{Expect, Fence, Grid, Home, LONGEST_BATCH, Launch, Place, Stream, Word, Work};
 
 /// One kind of device, and the platform that the API shows for it.
@@ -113,6 +115,11 @@ pub trait Context: Any + Send + Sync {
     /// Fails once a fault has made the device useless. Every wait asks, so it must be cheap.
     fn check_alive(&self) -> Result<()>;
 
+    /// The bytes of device memory that can still be allocated.
+    fn free_memory(&self) -> Result<u64> {
+        crate::os::available_memory()
+    }
+
     /// Makes the device current on this thread for the program's own driver calls.
     fn leave_current(&self) -> Result<()> {
         Ok(())
@@ -190,4 +197,8 @@ pub trait Kernel: Any + Send + Sync {
 
     /// The group size that fills the device best, given this much dynamic local memory a group.
     fn best_group_size(&self, dynamic_local: u32) -> Result<u32>;
+
+    /// The most groups of a cooperative launch, for sizes within the kernel's limits. Asked only
+    /// where [`cooperates`](Behaviour::cooperates) is set.
+    fn resident_groups(&self, group_size: u32, dynamic_local: u32) -> Result<u32>;
 }

@@ -17,6 +17,9 @@ pub struct Grid {
     pub group_size: Dimensions,
     /// Bytes of dynamic local memory for each group.
     pub dynamic_local: u32,
+    /// All groups must be resident together. They are at most
+    /// [`resident_groups`](Kernel::resident_groups).
+    pub is_cooperative: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -155,6 +158,15 @@ pub trait Stream: Any + Send {
         bail!(Unsupported, "the device has no fill of its own")
     }
 
+    /// Moves managed memory to this stream's device, or to the host. Called only where
+    /// [`prefetches`](super::Behaviour::prefetches) is set.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn prefetch(&mut self, _range: Extent, _to_host: bool) -> Result<()> {
+        bail!(Unsupported, "the device does not move memory")
+    }
+
     /// # Safety
     /// As for [`launch`](Self::launch).
     #[inline]
@@ -188,8 +200,7 @@ pub trait Stream: Any + Send {
     /// platform. It may be armed again once it is reached, unless this stream keeps a reference.
     fn wait_for(&mut self, fence: &Arc<dyn Fence>) -> Result<()>;
 
-    /// Has the device note the time at which all work so far is done. Called only if the profiler
-    /// was on when the device opened.
+    /// Has the device note the time at which all work so far is done.
     fn stamp(&mut self) -> Result<Box<dyn Stamp>>;
 
     /// Whether all work so far is done, and so all of its fences are reached. Called in a spin

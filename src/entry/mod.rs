@@ -1,4 +1,4 @@
-//! The C boundary. Each exported function packs its arguments into a [`Call`] and hands that to
+//! The C boundary. Each function that `crates/abi` exports packs its arguments into a [`Call`] and hands that to
 //! [`enter`]; both are generated from `api-spec/`.
 
 mod arguments;
@@ -8,10 +8,14 @@ mod timing;
 mod trace;
 
 #[allow(
+    non_snake_case,
+    reason = "the fields have the names of the C parameters"
+)]
+#[allow(
     unsafe_op_in_unsafe_fn,
     reason = "each pointer is used as the spec says it may be"
 )]
-mod calls {
+pub mod calls {
     use super::Call;
     use super::arguments::{extent, items, refuse_if, slice};
     use super::trace::{self, Show};
@@ -22,35 +26,17 @@ mod calls {
     include!(concat!(env!("OUT_DIR"), "/generated/calls.rs"));
 }
 
-#[allow(non_camel_case_types, reason = "cbindgen must see the C names")]
-#[allow(
-    unsafe_op_in_unsafe_fn,
-    reason = "each passes its caller's promises on to `enter`"
-)]
-mod exports {
-    use super::{calls, enter};
-    use crate::types::*;
-
-    include!(concat!(env!("OUT_DIR"), "/generated/ol_exports.rs"));
-
-    mod extensions {
-        use super::*;
-
-        include!(concat!(env!("OUT_DIR"), "/generated/olx_exports.rs"));
-    }
-}
-
 use std::ptr;
 
 use crate::error::{Error, Result};
 use crate::runtime::RUNTIME;
 use crate::types::{self, CEnum, CodeLocation};
 use crate::{api, panics};
-pub use arguments::extent;
+pub(crate) use arguments::extent;
 use location::Location;
 
 /// The arguments of one function.
-trait Call: Copy {
+pub trait Call: Copy {
     const NAME: &str;
     /// It works while the library is not started.
     const STARTS_LIBRARY: bool = false;
@@ -70,10 +56,19 @@ trait Call: Copy {
     unsafe fn arguments(self) -> Vec<(&'static str, String)>;
 }
 
+/// `release` is the one that the calling library is built for.
+///
 /// # Safety
 /// As for [`Call::run`], with `location` counted among the pointers.
 #[inline(always)]
-unsafe fn enter<C: Call>(call: C, location: *const CodeLocation) -> types::Result {
+pub unsafe fn enter<C: Call>(
+    release: u32,
+    call: C,
+    location: *const CodeLocation,
+) -> types::Result {
+    if C::STARTS_LIBRARY {
+        types::set_release(release);
+    }
     // SAFETY: each of these asks what this function asks.
     unsafe {
         // The call that starts the library is the one that may turn tracing on.

@@ -58,7 +58,7 @@ fn structure(c_type: &str, fields: &[(&str, String)]) -> String {
     format!("(struct {c_type}){{{}}}", list(fields))
 }
 
-fn address(address: usize) -> String {
+pub fn address(address: usize) -> String {
     match address {
         0 => "nullptr".into(),
         _ => Hex(address).show(),
@@ -79,7 +79,7 @@ macro_rules! show_in_decimal {
         }
     )*};
 }
-show_in_decimal!(u8, u32, u64, usize);
+show_in_decimal!(u8, u32, u64, usize, f32);
 
 impl Show for bool {
     fn show(self) -> String {

@@ -39,6 +39,17 @@ pub fn physical_memory() -> usize {
     unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) as usize * page_size() }
 }
 
+/// What Linux expects to be able to give without swapping.
+pub fn available_memory() -> Result<u64> {
+    let table = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kibibytes = table.lines().find_map(|line| {
+        let number = line.strip_prefix("MemAvailable:")?.strip_suffix("kB")?;
+        number.trim().parse::<u64>().ok()
+    });
+    let missing = || error!(HostIo, "cannot read MemAvailable in /proc/meminfo");
+    kibibytes.map(|it| it << 10).ok_or_else(missing)
+}
+
 /// Starts a thread that can run the program's callbacks: its stack has the size that
 /// `pthread_create` gives by default, and the program's asynchronous signals go to other threads.
 pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {

@@ -1,5 +1,6 @@
 //! The clock that everything is mapped onto.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use crate::error::Result;
@@ -29,9 +30,16 @@ impl Time {
 }
 
 /// A point in a stream, and the time at which the device passed it. It may be dropped before then.
-pub trait Stamp: Send + Sync {
+pub trait Stamp: Any + Send + Sync {
     /// `None` until the point is passed, and an error if it never will be. Waits for no work.
     fn time(&self) -> Result<Option<Time>>;
+
+    /// Nanoseconds on the device's own clock, where [`time`](Self::time) is only an estimate. Both
+    /// points are passed, and are of one device.
+    fn since(&self, earlier: &dyn Stamp) -> Result<i64> {
+        let times = self.time()?.zip(earlier.time()?);
+        Ok(times.map_or(0, |(own, earlier)| own.since(earlier)))
+    }
 }
 
 /// For work that the host does. Clones share the time.

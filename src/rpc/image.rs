@@ -11,8 +11,8 @@ use std::task::{Context, Waker};
 
 use parking_lot::Mutex;
 
-use super::calls;
 use super::wire::{Channel, Port, Thread};
+use super::{callbacks, calls};
 use crate::doorbell::Helped;
 
 /// Made at a port's first call, and kept.
@@ -124,7 +124,9 @@ impl Image {
 
     /// Fails if a packet is left, or a kernel was launched since the last question about that.
     pub fn try_unwatch(self: &Arc<Self>) -> bool {
-        let mut is_drained = true;
+        // Nothing says which of a callback's calls a kernel waits for.
+        let any_packet = || self.channel.for_each_of_ours(ControlFlow::Break).is_break();
+        let mut is_drained = !(callbacks::exist() && any_packet());
         self.for_each_leftover(|_| is_drained = false);
         is_drained && self.change_watch(WATCHED, UNWATCHED)
     }

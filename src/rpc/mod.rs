@@ -4,6 +4,7 @@
 //! does, `image` the ports of one loaded image, and `server` the thread that looks after them all.
 //! Nothing here knows a vendor or the runtime; they come in as a [`Device`] and a `Doorbell`.
 
+pub mod callbacks;
 mod calls;
 #[expect(unsafe_code, reason = "it calls the C library and the program")]
 mod clib;
@@ -32,6 +33,9 @@ pub trait Device: Send + Sync {
     fn allocate(&self, size: usize) -> Result<usize>;
 
     fn free(&self, address: usize) -> Result<()>;
+
+    /// What its platform's [`callbacks`] are registered under.
+    fn platform(&self) -> usize;
 
     /// Whether a kernel of the image may be running, or run without another
     /// [`Connection::expect_calls`].

@@ -31,11 +31,11 @@ impl Config {
         }
     }
 
-    pub fn read(&self) -> Result<()> {
+    pub fn read(&self, batches: Option<bool>) -> Result<()> {
         let threshold = settings::llvm_size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD");
         let cache = settings::size("OFFLOAD_MEMORY_CACHE")?.or(threshold.filter(|&n| n == 0));
         self.memory_cache.store(cache.unwrap_or(UNSET), Relaxed);
-        let batching = match settings::switch_or_auto("OFFLOAD_BATCH")? {
+        let batching = match settings::switch_or_auto("OFFLOAD_BATCH")?.unwrap_or(batches) {
             Some(false) => Batching::Off,
             Some(true) => Batching::On,
             None => Batching::Auto,

@@ -3,7 +3,8 @@
 use super::handle::{Handle, Object, Table};
 use super::queue::Queue;
 use super::timeline::Point;
-use crate::error::Result;
+use crate::backend::owned::{Command, Timestamp};
+use crate::error::{Result, bail};
 use crate::profiler::Anchor;
 use crate::types::Errc;
 
@@ -14,6 +15,7 @@ pub struct Event {
     ticket: u64,
     queue: Handle<Queue>,
     anchor: Option<Anchor>,
+    time: Option<Timestamp>,
 }
 
 impl Object for Event {
@@ -31,6 +33,19 @@ impl Event {
     /// Work that failed is complete too: the next wait reports it.
     pub fn is_complete(&self) -> bool {
         self.slot.query(self.point())
+    }
+
+    /// Waits for both events, and gives the nanoseconds between them.
+    pub fn since(&self, start: &Self) -> Result<i64> {
+        let (Some(from), Some(to)) = (&start.time, &self.time) else {
+            let which = if self.time.is_some() { "start" } else { "end" };
+            bail!(InvalidArgument, "the {which} event is not profiled")
+        };
+        let (first, second) = (start.slot.device(), self.slot.device());
+        if first != second {
+            bail!(InvalidDevice, "the events are of {first} and of {second}");
+        }
+        start.sync().and(self.sync()).and_then(|()| to.since(from))
     }
 
     #[inline]
@@ -51,14 +66,24 @@ pub struct Events(pub(super) Table<Event, Event>);
 impl Events {
     /// `handle` is that of `queue`.
     #[inline]
-    pub fn create(&self, queue: &'static Queue, handle: Handle<Queue>) -> Result<Handle<Event>> {
+    pub fn create(
+        &self,
+        queue: &'static Queue,
+        handle: Handle<Queue>,
+        is_timed: bool,
+    ) -> Result<Handle<Event>> {
         queue.note_event();
+        let time = is_timed.then(Timestamp::default);
+        if let Some(time) = &time {
+            queue.submit(Command::Stamp(time.clone()).into(), &[])?;
+        }
         let ticket = queue.mark_for(handle)?.ticket;
         let event = Event {
             slot: queue,
             ticket,
             queue: handle,
             anchor: queue.track().map(|track| track.event(ticket)),
+            time,
         };
         self.0.insert(queue.timeline.id, event)
     }

@@ -35,6 +35,7 @@ use std::sync::Once;
 
 use crate::error::Result;
 use crate::profiler::{self, LiveObjects, Tally};
+use crate::start::Start;
 use crate::types::DeviceType;
 use crate::workers::Workers;
 use crate::{exit, os, rpc};
@@ -112,13 +113,13 @@ impl Runtime {
     }
 
     /// Starts are counted.
-    pub fn start(&'static self) -> Result<()> {
+    pub fn start(&'static self, start: &Start<'_>) -> Result<()> {
         static WATCH_FORKS: Once = Once::new();
         self.lifecycle.add_user(|| {
             WATCH_FORKS.call_once(|| os::on_fork_in_child(note_fork));
             profiler::configure(|| RUNTIME.live_objects())?;
-            self.config.read()?;
-            self.devices.start()?;
+            self.config.read(start.batches)?;
+            self.devices.start(start)?;
             for device in self.devices.all() {
                 if device.info().kind == DeviceType::Gpu {
                     self.lifecycle.note_driver();

@@ -31,7 +31,8 @@ impl CProgram {
         let mut cc = Command::new("cc");
         cc.args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-pthread"]);
         cc.arg("-I").arg(paths::source("include"));
-        cc.arg(file).arg("-o").arg(program.path()).arg(&library);
+        cc.arg(file).arg("-o").arg(program.path());
+        cc.args(paths::to_link());
         // A RUNPATH, which `LD_LIBRARY_PATH` overrides.
         cc.args(["-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]);
         cc.arg(library.with_file_name("")).args(flags);

@@ -11,7 +11,7 @@ mod runner;
 
 pub use registry::{Suite, Test};
 pub use rig::Rig;
-pub use runner::{rig, run, skip};
+pub use runner::{release, rig, run, skip};
 
 /// The header's types and constants, and a table of its functions.
 #[allow(nonstandard_style, unpredictable_function_pointer_comparisons)]
@@ -21,6 +21,13 @@ pub mod sys {
     include!(concat!(env!("OUT_DIR"), "/api.rs"));
     include!(concat!(env!("OUT_DIR"), "/ext.rs"));
     pub use ol_errc_t::*;
+
+    /// What the header for LLVM 23 adds or changes, but for the calls that have `olx` twins.
+    pub mod v23 {
+        use super::*;
+
+        include!(concat!(env!("OUT_DIR"), "/api23.rs"));
+    }
 }
 
 /// What nearly every file of tests needs.
@@ -33,5 +40,8 @@ pub mod prelude {
     pub use crate::ol::*;
     pub use crate::process::Ended;
     pub use crate::sys::*;
-    pub use crate::{Rig, Suite, args, call, cuda, driver, ok, paths, process, refused, rig, skip};
+    pub use crate::{
+        Rig, Suite, args, call, call23, cuda, driver, ok, paths, process, refused, release, rig,
+        skip,
+    };
 }

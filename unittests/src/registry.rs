@@ -3,6 +3,7 @@
 use crate::Rig;
 use crate::ol::Device;
 use crate::process::Ended;
+use crate::rig::Setup;
 
 #[derive(Default)]
 pub struct Suite {
@@ -16,7 +17,8 @@ pub struct Test {
     pub(crate) body: Body,
     /// Empty for a standalone test.
     pub(crate) rigs: &'static [Rig],
-    pub(crate) first_device_only: bool,
+    first_device_only: bool,
+    only_release: Option<u32>,
     pub(crate) own_process: bool,
     pub(crate) suits_wrapper: bool,
     pub(crate) settings: Vec<(String, String)>,
@@ -112,6 +114,7 @@ impl Suite {
             body,
             rigs: Rig::ALL,
             first_device_only: false,
+            only_release: None,
             own_process: false,
             suits_wrapper: false,
             settings: Vec::new(),
@@ -133,6 +136,29 @@ impl Test {
     pub fn once(&mut self) -> &mut Self {
         self.first_device_only = true;
         self
+    }
+
+    /// Only through this release's ABI.
+    pub fn through(&mut self, release: u32) -> &mut Self {
+        self.only_release = Some(release);
+        self
+    }
+
+    /// On how many of a setup's `devices` it runs. Below their entry points the releases are the
+    /// same code, so a test of both takes the later one to only one device of each backend.
+    pub(crate) fn devices_in(&self, setup: Option<Setup>, devices: usize) -> usize {
+        const BACKENDS: [Rig; 4] = [Rig::Cpu, Rig::Cuda, Rig::Hsa, Rig::Gpu];
+        let Some(Setup { rig, release }) = setup else {
+            return self.rigs.is_empty().into();
+        };
+        if !self.rigs.contains(&rig) || self.only_release.is_some_and(|it| it != release) {
+            return 0;
+        }
+        if release == 22 || self.only_release.is_some() {
+            return if self.first_device_only { 1 } else { devices };
+        }
+        let needs_this_rig = !self.rigs.iter().any(|it| BACKENDS[..3].contains(it));
+        (BACKENDS.contains(&rig) || needs_this_rig).into()
     }
 
     /// For a test that spoils the process, or needs a new one. The methods below imply it.

@@ -29,6 +29,39 @@ pub enum Rig {
 
 use Rig::*;
 
+/// A rig, and the release of LLVM whose ABI the tests call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub rig: Rig,
+    pub release: u32,
+}
+
+impl Setup {
+    pub const RELEASES: [u32; 2] = [22, 23];
+
+    /// `cuda` for 22, and `cuda.23` for 23.
+    pub fn name(self) -> String {
+        match self.release {
+            22 => self.rig.name().into(),
+            release => format!("{}.{release}", self.rig.name()),
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let (rig, release) = name.split_once('.').unwrap_or((name, "22"));
+        let (rig, release) = (Rig::named(rig)?, release.parse().ok()?);
+        Some(Self { rig, release })
+    }
+
+    pub fn library(self) -> PathBuf {
+        match self.release {
+            22 if self.rig.is_llvm() => paths::llvm_library(),
+            22 => paths::our_library(),
+            release => paths::built(format!("lib/libsuite-adapter-{release}.so")),
+        }
+    }
+}
+
 impl Rig {
     pub const ALL: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Rocm7, Mixed, Gpu, LlvmCuda, LlvmHsa];
     pub const OURS: &[Rig] = &[Cpu, Cuda, Cuda11, Hsa, Rocm7, Mixed, Gpu];
@@ -55,14 +88,6 @@ impl Rig {
 
     pub fn is_llvm(self) -> bool {
         Self::LLVM.contains(&self)
-    }
-
-    pub fn library(self) -> PathBuf {
-        if self.is_llvm() {
-            paths::llvm_library()
-        } else {
-            paths::our_library()
-        }
     }
 
     fn stand_ins(self) -> impl Iterator<Item = PathBuf> {

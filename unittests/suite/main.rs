@@ -24,6 +24,7 @@ mod llvm_defects;
 mod llvm_defects_hsa;
 mod long_runs;
 mod math;
+mod releases;
 mod rpc;
 mod settings;
 mod steady_state;
@@ -49,6 +50,7 @@ fn main() -> std::process::ExitCode {
     docs::register(&mut suite);
     bitcode::register(&mut suite);
     ext::register(&mut suite);
+    releases::register(&mut suite);
     transfers::register(&mut suite);
     timeline::register(&mut suite);
     batching::register(&mut suite);

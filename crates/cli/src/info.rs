@@ -5,10 +5,10 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::installation;
 use crate::library::{Absent, Device, Library};
 use crate::report::Style;
 use crate::types::DeviceInfo;
-use crate::{installation, native};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,11 +20,11 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report {
     version: &'static str,
     library: String,
     devices: Vec<Description>,
-    absent: &'a [Absent],
+    absent: Vec<Absent>,
 }
 
 #[derive(Serialize)]
@@ -37,6 +37,8 @@ struct Description {
     compute_units: u64,
     max_group_size: u64,
     memory_bytes: u64,
+    /// `None` for a device that cannot be opened, as when another process has it to itself.
+    free_memory_bytes: Option<u64>,
     local_memory_bytes: u64,
 }
 
@@ -50,7 +52,7 @@ pub fn run(Arguments { cpu, style }: Arguments) -> Result<()> {
         version: env!("CARGO_PKG_VERSION"),
         library: installation::library()?.display().to_string(),
         devices: devices.collect::<Result<_>>()?,
-        absent: &library.absent,
+        absent: library.absent(),
     })
 }
 
@@ -59,22 +61,23 @@ fn describe(device: Device<'_>) -> Result<Description> {
         platform: device.platform_name()?,
         name: device.text(DeviceInfo::ProductName)?,
         uid: device.text(DeviceInfo::Uid)?,
-        target: native::target_of(device)?,
+        target: device.architecture()?,
         driver_version: device.text(DeviceInfo::DriverVersion)?,
         compute_units: device.number(DeviceInfo::NumComputeUnits)?,
         max_group_size: device.number(DeviceInfo::MaxWorkGroupSize)?,
         memory_bytes: device.number(DeviceInfo::GlobalMemSize)?,
+        free_memory_bytes: device.free_memory().ok(),
         local_memory_bytes: device.number(DeviceInfo::WorkGroupLocalMemSize)?,
     })
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "liboffload-rs {} at {}\n", self.version, self.library)?;
         for (number, device) in self.devices.iter().enumerate() {
             writeln!(f, "Device {number}: {device}")?;
         }
-        for Absent { backend, reason } in self.absent {
+        for Absent { backend, reason } in &self.absent {
             writeln!(f, "No {backend} devices: {reason}")?;
         }
         Ok(())
@@ -84,6 +87,9 @@ impl fmt::Display for Report<'_> {
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.name)?;
+        let free = self
+            .free_memory_bytes
+            .map(|bytes| format!("{} MiB", bytes >> 20));
         for (label, value) in [
             ("target", self.target.clone()),
             ("platform", self.platform.clone()),
@@ -92,6 +98,7 @@ impl fmt::Display for Description {
             ("compute units", self.compute_units.to_string()),
             ("largest group", self.max_group_size.to_string()),
             ("memory", format!("{} MiB", self.memory_bytes >> 20)),
+            ("free memory", free.unwrap_or("unknown".into())),
             (
                 "local memory",
                 format!("{} KiB", self.local_memory_bytes >> 10),

@@ -24,6 +24,7 @@ pub use image::{Global, Image, Kernel, LoadError};
 pub use offload_images::cpu::{DYNAMIC_LOCAL as MAX_DYNAMIC_LOCAL, Parameter};
 pub use runner::{Launch, Runner, Stop, Wait};
 pub use sanitizers::{memory_is_checked, show_order_to_sanitizer};
+pub use stacks::most_resident_groups;
 
 /// Work-items in a group.
 pub const MAX_GROUP_SIZE: u32 = 1024;

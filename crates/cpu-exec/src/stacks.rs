@@ -14,6 +14,11 @@ const PAGE: usize = 4096;
 /// work-items than this have stacks at once, and the application keeps half of the pieces.
 const MAX_ITEM_STACKS: usize = 16 << 10;
 
+/// How many groups of this size can have their stacks at once.
+pub fn most_resident_groups(group_size: u32) -> u32 {
+    MAX_ITEM_STACKS as u32 / group_size.next_power_of_two()
+}
+
 /// Stacks in one mapping.
 pub struct Stacks {
     mapping: Range<usize>,

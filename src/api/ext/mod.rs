@@ -1,5 +1,6 @@
 //! The functions of `OffloadExt.h`.
 
+mod inspect;
 mod rpc;
 mod strided;
 
@@ -9,6 +10,7 @@ use std::ptr;
 use crate::backend::Native;
 use crate::error::{Result, bail};
 use crate::runtime::{Device, Handle, Queue, RUNTIME};
+pub use inspect::{check_backend, check_binary, device_property, parameter, parameter_count};
 pub use rpc::{register_rpc_handler, unregister_rpc_handler};
 pub use strided::{copy_2d, copy_3d};
 

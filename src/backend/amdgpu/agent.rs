@@ -9,7 +9,7 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::context::AmdContext;
-use super::describe::{describe, number};
+use super::describe::{cooperative_units, describe, number};
 use super::driver::{call, list, query};
 use super::fault::Halted;
 use super::pool::{self, Pool};
@@ -29,6 +29,7 @@ pub struct Agent {
     pub scratch: ScratchLimits,
     /// Whether its atomic operations work on host memory. Over PCIe they may not.
     pub has_host_atomics: bool,
+    pub cooperative_units: u32,
     pub max_queues: u32,
     /// In packets.
     pub max_queue_size: u32,
@@ -59,6 +60,7 @@ impl Agent {
             info,
             isas: isas(handle)?,
             memory,
+            cooperative_units: cooperative_units(handle)?,
             max_queues: number(handle, HSA_AGENT_INFO_QUEUES_MAX)?,
             max_queue_size: number(handle, HSA_AGENT_INFO_QUEUE_MAX_SIZE)?,
             context: Mutex::default(),

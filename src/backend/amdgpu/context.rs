@@ -3,7 +3,11 @@
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
+use hsa_sys::HSA_AMD_AGENT_INFO_MEMORY_AVAIL;
+use parking_lot::Mutex;
+
 use super::agent::Agent;
+use super::driver::query;
 use super::fence::AmdFence;
 use super::mark::{self, Mark};
 use super::memory::{Lock, Mapping};
@@ -30,6 +34,10 @@ pub struct AmdContext {
     pub agent: &'static Agent,
     pub queues: QueueSet,
     pub scratch: ScratchUsers,
+    /// The end of the latest cooperative launch. Two of them could each get half of the GPU and
+    /// wait for the rest, so each comes after the one before. ROCr's own cooperative queue would do
+    /// that too, but it takes no error callback, and a trap in it would abort the process.
+    pub cooperative: Mutex<Option<Mark>>,
     /// Bytes per work-item, for kernels whose need the compiler could not bound.
     pub stack_size: usize,
     stopped: Once,
@@ -44,6 +52,7 @@ impl AmdContext {
             agent,
             queues: QueueSet::new(agent),
             scratch: ScratchUsers::default(),
+            cooperative: Mutex::default(),
             stack_size: stack_size.unwrap_or(DEFAULT_STACK_SIZE),
             stopped: Once::new(),
         });
@@ -107,6 +116,16 @@ impl Context for AmdContext {
         Ok(Arc::new(AmdFence::new(self)))
     }
 
+    fn free_memory(&self) -> Result<u64> {
+        // SAFETY: the header gives this attribute's type.
+        unsafe {
+            query!(
+                u64,
+                hsa_agent_get_info(self.agent.handle, HSA_AMD_AGENT_INFO_MEMORY_AVAIL)
+            )
+        }
+    }
+
     fn native(&self) -> Option<Native> {
         Some(Native::HsaAgent(self.agent.handle.handle))
     }
@@ -125,6 +144,7 @@ impl Drop for AmdContext {
             Err(_) => self.queues.abandon(),
         }
         self.scratch.clear();
+        *self.cooperative.get_mut() = None;
         in_flight::sweep();
         mark::destroy_spare_signals();
     }

@@ -32,6 +32,7 @@ pub fn describe(agent: hsa_agent_t, index: usize, memory: &Pool) -> Result<Devic
     Ok(DeviceInfo {
         kind: DeviceType::Gpu,
         name: text(agent, HSA_AGENT_INFO_NAME)?,
+        architecture: text(agent, HSA_AGENT_INFO_NAME)?,
         product_name: text(agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME)?,
         uid: match uuid.as_str() {
             NO_UUID => format!("AMDGPU-{index}"),
@@ -58,8 +59,16 @@ pub fn describe(agent: hsa_agent_t, index: usize, memory: &Pool) -> Result<Devic
             needs_port_per_wave: true,
         },
         // In particular no fills: the runtime's own blocks the caller and ignores queue order.
-        behaviour: Behaviour::default(),
+        behaviour: Behaviour {
+            cooperates: cooperative_units(agent)? > 0,
+            ..Behaviour::default()
+        },
     })
+}
+
+/// The compute units that a cooperative launch can count on. Under a mask of them it may be none.
+pub fn cooperative_units(agent: hsa_agent_t) -> Result<u32> {
+    number(agent, HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT)
 }
 
 /// An attribute that the header gives as `uint32_t` or as an enum.

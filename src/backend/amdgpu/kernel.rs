@@ -5,10 +5,11 @@ use std::any::Any;
 use hsa_sys::hsa_kernel_dispatch_packet_t;
 use offload_images::amdgpu::{self as image, Argument, ArgumentKind};
 
+use super::agent::Agent;
 use super::context::AmdContext;
 use super::occupancy::Occupancy;
 use super::scratch::ScratchLimits;
-use crate::backend::{Grid, Kernel, KernelInfo, Launch};
+use crate::backend::{Grid, Kernel, KernelInfo, Launch, Parameter};
 use crate::error::{Result, bail};
 use crate::types::Dimensions;
 
@@ -25,6 +26,7 @@ pub struct Descriptor {
 }
 
 pub struct AmdKernel {
+    agent: &'static Agent,
     info: KernelInfo,
     /// The fields that are the same in every launch.
     packet: hsa_kernel_dispatch_packet_t,
@@ -65,7 +67,9 @@ impl AmdKernel {
             );
         }
         Ok(Self {
+            agent,
             info: KernelInfo {
+                parameters: parameters(kernel),
                 argument_size: kernel.explicit_size() as usize,
                 max_group_size: kernel.max_group_size.min(agent.info.max_group_size),
                 required_group_size: kernel.required_group_size.map(Dimensions::from),
@@ -149,6 +153,23 @@ impl Kernel for AmdKernel {
             None => self.occupancy.best_group_size(largest, dynamic_local),
         })
     }
+
+    fn resident_groups(&self, group_size: u32, dynamic_local: u32) -> Result<u32> {
+        let (agent, private) = (self.agent, self.packet.private_segment_size);
+        let groups =
+            (self.occupancy).resident_groups(group_size, dynamic_local, agent.cooperative_units);
+        let with_stacks =
+            agent.scratch.most_waves(private, self.lanes) / group_size.div_ceil(self.lanes);
+        Ok(groups.min(with_stacks))
+    }
+}
+
+fn parameters(kernel: &image::Kernel) -> Vec<Parameter> {
+    let explicit = (kernel.arguments.iter()).filter(|it| it.kind == ArgumentKind::Explicit);
+    Vec::from_iter(explicit.map(|it| Parameter {
+        offset: it.offset as usize,
+        size: it.size as usize,
+    }))
 }
 
 fn hidden_arguments(kernel: &image::Kernel) -> Vec<Argument> {

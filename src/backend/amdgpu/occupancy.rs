@@ -12,9 +12,12 @@ const SIMDS_PER_UNIT: u32 = 4;
 const BARRIERS_PER_COMPUTE_UNIT: u32 = 16;
 /// Per SIMD, up to gfx9. Later ones have enough for every wave.
 const SCALAR_REGISTERS: u32 = 800;
+/// Local memory is handed out in blocks, whose size is one of these.
+const LOCAL_BLOCKS: [u32; 4] = [512, 1024, 1280, 2048];
 
 pub struct Occupancy {
     lanes: u32,
+    compute_units: u32,
     /// The waves of this kernel that one unit has slots and registers for.
     waves: u32,
     barriers: u32,
@@ -37,6 +40,7 @@ impl Occupancy {
         }
         Self {
             lanes,
+            compute_units,
             waves: slots.min(per_simd * SIMDS_PER_UNIT),
             barriers: BARRIERS_PER_COMPUTE_UNIT * compute_units,
             local_memory: device.local_memory as u32 * compute_units,
@@ -47,15 +51,29 @@ impl Occupancy {
     /// The largest of the sizes that keep the most work-items resident.
     pub fn best_group_size(&self, largest: u32, dynamic_local: u32) -> u32 {
         let local = self.static_local.saturating_add(dynamic_local);
-        let by_memory = self.local_memory.checked_div(local).unwrap_or(u32::MAX);
-        let resident = |size: &u32| {
-            let waves = size.div_ceil(self.lanes);
-            let by_barriers = if waves > 1 { self.barriers } else { u32::MAX };
-            size * (self.waves / waves).min(by_memory).min(by_barriers)
-        };
+        let resident = |size: &u32| size * self.groups_per_unit(*size, local);
         let whole_waves = (self.lanes..largest).step_by(self.lanes as usize);
         let best = whole_waves.chain([largest]).max_by_key(resident);
         best.unwrap_or(largest)
+    }
+
+    /// The groups that are sure to be resident together on that many compute units. Too high a
+    /// count would hang a kernel, so each doubt lowers it.
+    pub fn resident_groups(&self, size: u32, dynamic_local: u32, compute_units: u32) -> u32 {
+        let local = self.static_local + dynamic_local;
+        let rounded = LOCAL_BLOCKS.map(|block| local.next_multiple_of(block));
+        let rounded = rounded.into_iter().fold(local, u32::max);
+        let each = self.groups_per_unit(size, rounded.min(self.local_memory / self.compute_units));
+        // A kernel may be built to keep each group on one compute unit of a pair.
+        let each = (each - each % self.compute_units).max(each.min(1));
+        each * (compute_units / self.compute_units)
+    }
+
+    fn groups_per_unit(&self, size: u32, local: u32) -> u32 {
+        let waves = size.div_ceil(self.lanes);
+        let by_memory = self.local_memory.checked_div(local).unwrap_or(u32::MAX);
+        let by_barriers = if waves > 1 { self.barriers } else { u32::MAX };
+        (self.waves / waves).min(by_memory).min(by_barriers)
     }
 }
 

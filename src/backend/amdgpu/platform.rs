@@ -97,14 +97,18 @@ impl Platform {
             let before = Time::now();
             // SAFETY: the header gives this attribute's type.
             let now = unsafe { query!(u64, hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP)) }?;
-            let seconds = ticks.wrapping_sub(now) as i64 as f64 / self.ticks_per_second as f64;
             let doubt = Time::now().since(before);
-            best = best.min((doubt, before.plus((seconds * 1e9) as i64)));
+            best = best.min((doubt, before.plus(self.nanoseconds(now, ticks))));
             if doubt <= CLOSE_ENOUGH_NANOSECONDS {
                 break;
             }
         }
         Ok(best.1)
+    }
+
+    /// Between two readings of the runtime's clock.
+    pub fn nanoseconds(&self, from: u64, to: u64) -> i64 {
+        (to.wrapping_sub(from) as i64 as f64 * 1e9 / self.ticks_per_second as f64) as i64
     }
 
     /// A time-out in the unit that signal waits take.

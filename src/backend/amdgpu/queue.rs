@@ -21,7 +21,6 @@ use super::unfinished::Unfinished;
 use crate::backend::Launch;
 use crate::backoff::{Backoff, Spin};
 use crate::error::Result;
-use crate::profiler;
 
 /// In packets.
 const QUEUE_SIZE: u32 = 4096;
@@ -59,10 +58,9 @@ impl Queue {
     pub fn new(agent: &'static Agent) -> Result<Self> {
         let kernargs = KernargRing::new()?;
         let raw = RawQueue::new(agent)?;
-        if profiler::is_on() {
-            // SAFETY: the queue is alive.
-            unsafe { call!(hsa_amd_profiling_set_profiler_enabled(raw.0.as_ptr(), 1)) }?;
-        }
+        // Any queue may get a profiled event. HIP turns this on for all of its queues too.
+        // SAFETY: the queue is alive.
+        unsafe { call!(hsa_amd_profiling_set_profiler_enabled(raw.0.as_ptr(), 1)) }?;
         let writer = Mutex::new(Writer {
             agent,
             raw: raw.0,

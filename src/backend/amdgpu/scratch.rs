@@ -62,6 +62,19 @@ impl ScratchLimits {
         self.runtime_per_item.min(self.hardware_per_wave / lanes)
     }
 
+    /// The waves that can have their stacks at once. ROCr holds any more back.
+    pub fn most_waves(&self, per_item: u32, lanes: u32) -> u32 {
+        let by_pool = self
+            .budget()
+            .checked_div(u64::from(per_item) * u64::from(lanes));
+        by_pool.map_or(u32::MAX, |waves| waves.min(self.waves) as u32)
+    }
+
+    /// The rest is for ROCr's own reserve, and for the launches that take no turn.
+    fn budget(&self) -> u64 {
+        self.pool / 8 * 7
+    }
+
     /// What a launch takes of the pool, or `None` if that is too little to need a turn.
     pub fn large_need(&self, grid: Grid, per_item: u32, lanes: u32) -> Option<u64> {
         let per_wave = u64::from(per_item) * u64::from(lanes);
@@ -99,9 +112,7 @@ impl ScratchUsers {
         let mut users = self.0.lock();
         users.retain(|_, (_, returned)| !returned.is_reached());
         let others = || users.iter().filter(|(other, _)| **other != queue);
-        // The rest is for ROCr's own reserve, and for the launches that take no turn.
-        let budget = limits.pool / 8 * 7;
-        if need + others().map(|(_, (bytes, _))| bytes).sum::<u64>() > budget {
+        if need + others().map(|(_, (bytes, _))| bytes).sum::<u64>() > limits.budget() {
             awaited.extend(others().map(|(_, (_, returned))| returned.clone()));
         }
         Turn { users, queue, need }

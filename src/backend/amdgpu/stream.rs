@@ -163,8 +163,17 @@ impl Stream for AmdStream {
         let limits = &context.agent.scratch;
         let turn = (kernel.large_scratch(limits, launch.grid))
             .map(|need| (context.scratch).turn(limits, order.queue, need, &mut order.awaited));
+        let cooperative = (launch.grid.is_cooperative).then(|| context.cooperative.lock());
+        if let Some(before) = cooperative.as_deref().and_then(Option::as_ref) {
+            order
+                .awaited
+                .extend((!before.is_reached()).then(|| before.clone()));
+        }
         order.add_barriers(&mut writer)?;
         order.last_packet = Some(writer.dispatch(kernel, launch)?);
+        if let Some(mut latest) = cooperative {
+            latest.clone_from(&order.last_packet);
+        }
         if let Some(turn) = turn {
             turn.end(order.close(&mut writer, SignalKind::Interrupt)?);
         }
@@ -208,7 +217,11 @@ impl Stream for AmdStream {
         let (order, context) = (&mut self.order, self.context.clone());
         let mut writer = order.lock_queue(&self.context.queues)?;
         let mark = order.close(&mut writer, SignalKind::Interrupt)?;
-        Ok(Box::new(AmdStamp { mark, context }))
+        Ok(Box::new(AmdStamp {
+            mark,
+            context,
+            end: Default::default(),
+        }))
     }
 
     fn is_idle(&mut self) -> Result<bool> {

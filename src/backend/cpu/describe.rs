@@ -31,6 +31,7 @@ pub fn device() -> DeviceInfo {
         kind: DeviceType::Cpu,
         name: name.into(),
         product_name: name.into(),
+        architecture: "cpu".into(),
         uid: "CPU-0".into(),
         vendor: vendor.into(),
         vendor_id,
@@ -61,6 +62,7 @@ pub fn device() -> DeviceInfo {
         behaviour: Behaviour {
             shares_host_memory: true,
             fills: true,
+            cooperates: true,
             exact_allocations: cpu_exec::memory_is_checked(),
             ..Behaviour::default()
         },

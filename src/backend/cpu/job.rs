@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use cpu_exec::{Check, Runner, show_order_to_sanitizer};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use super::pool::Pool;
 use super::work::Work;
@@ -50,6 +50,9 @@ impl Worker {
                 || false,
             );
         }
+        // Two cooperative launches could each get half of the stacks, and wait for the rest.
+        static COOPERATIVE: Mutex<()> = Mutex::new(());
+        let _turn = work.is_cooperative().then(|| COOPERATIVE.lock());
         let mut shared = self.job.0.write();
         (shared.work, shared.check, *shared.next.get_mut()) = (Some(work), check, 0);
         shared.arguments.clear();
@@ -59,7 +62,8 @@ impl Worker {
 
         // The guess can be wrong, so the work is on offer even when nobody is woken for it.
         let helpers = (units - 1).min(os::cores() as u64 - 1) as usize;
-        pool.offer(&self.job, helpers, work.estimate() > WORTH_WAKING);
+        let at_once = work.is_cooperative() || work.estimate() > WORTH_WAKING;
+        pool.offer(&self.job, helpers, at_once);
         let start = Instant::now();
         let share = self.job.help(&mut self.runner);
         work.record(share, start.elapsed());
@@ -72,6 +76,12 @@ impl Worker {
 }
 
 impl Job {
+    /// Whether it cannot end without its helpers.
+    pub fn needs_helpers(&self) -> bool {
+        let work = self.0.try_read().and_then(|shared| shared.work);
+        work.is_some_and(|work| work.is_cooperative())
+    }
+
     /// Takes units until none is left, and returns how many.
     pub fn help(&self, runner: &mut Runner) -> u64 {
         let shared = self.0.read();

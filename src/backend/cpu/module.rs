@@ -10,7 +10,7 @@ use offload_images::RPC_CLIENT;
 use super::blocks::Listing;
 use super::client::Client;
 use super::doorbell::CpuDoorbell;
-use crate::backend::{Kernel, KernelInfo, Module, Stage};
+use crate::backend::{Kernel, KernelInfo, Module, Parameter, Stage};
 use crate::doorbell::Doorbell;
 use crate::error::{Error, Result, error};
 use crate::extent::Extent;
@@ -55,7 +55,12 @@ impl CpuModule {
     }
 
     fn wrap(&self, code: cpu_exec::Kernel) -> Box<dyn Kernel> {
+        let parameters = code.parameters().iter().map(|it| Parameter {
+            offset: it.offset as usize,
+            size: it.size as usize,
+        });
         let info = KernelInfo {
+            parameters: parameters.collect(),
             argument_size: code.argument_size(),
             max_group_size: MAX_GROUP_SIZE,
             required_group_size: None,
@@ -119,5 +124,10 @@ impl Kernel for CpuKernel {
     /// Enough for many vectors, and few enough for what they keep across a barrier to stay in the cache.
     fn best_group_size(&self, _: u32) -> Result<u32> {
         Ok(256)
+    }
+
+    /// Each gets a worker of its own.
+    fn resident_groups(&self, group_size: u32, _: u32) -> Result<u32> {
+        Ok(cpu_exec::most_resident_groups(group_size).min(crate::os::cores() as u32))
     }
 }

@@ -1,8 +1,9 @@
 //! The worker threads.
 //!
 //! As many work at once as there are cores. But a kernel may spin until another stream has run, so
-//! one more thread always stands by. It watches while work waits, and starts on a FIFO that has
-//! been passed over for a while. It also finds the jobs that nobody was woken for.
+//! one more thread always stands by. It watches while work waits, and starts on a FIFO or a
+//! cooperative launch that has been passed over for a while. It also finds the jobs that nobody was
+//! woken for.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -246,7 +247,8 @@ impl Pool {
     }
 
     fn watch(&self, state: &mut MutexGuard<State>) {
-        let was_waiting = !state.fifos.is_empty();
+        let was_waiting =
+            !state.fifos.is_empty() || state.jobs.iter().any(|it| it.0.needs_helpers());
         let interval = LONGEST_WATCH.min(WATCH * (1 + state.extra as u32));
         (state.watched, state.fifo_started, state.job_offered) = (true, false, false);
         let timed_out = self.sleepers.wait_for(state, interval).timed_out();

@@ -67,6 +67,11 @@ impl Work {
         }
     }
 
+    /// Whether its units may wait for each other.
+    pub fn is_cooperative(&self) -> bool {
+        matches!(self, Self::Launch(_, grid) if grid.is_cooperative)
+    }
+
     /// A guess at the time that one core needs.
     pub fn estimate(&self) -> Duration {
         let unit = match self {

@@ -279,6 +279,14 @@ impl backend::Context for Context {
         self.lost.get().map_or(Ok(()), |cause| Err(cause.clone()))
     }
 
+    fn free_memory(&self) -> Result<u64> {
+        self.enter()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the context is current, and the pointers lead to locals.
+        unsafe { call!(self.driver, cuMemGetInfo_v2(&mut free, &mut total)) }?;
+        Ok(free as u64)
+    }
+
     fn leave_current(&self) -> Result<()> {
         self.enter()
     }

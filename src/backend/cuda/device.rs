@@ -154,6 +154,7 @@ impl Device {
             kind: DeviceType::Gpu,
             product_name: name.clone(),
             name,
+            architecture: format!("sm_{sm}"),
             uid: format!(
                 "CUDA-{:032x}",
                 u128::from_be_bytes(uuid.bytes.map(|byte| byte.to_ne_bytes()[0]))
@@ -191,6 +192,8 @@ impl Device {
                 releases_wait_for_kernels: true,
                 batches: true,
                 fills: true,
+                prefetches: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
+                cooperates: get(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0,
                 lends_streams: true,
                 // Both are so under Windows, and thus on WSL 2.
                 owns_managed_memory: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? == 0,
@@ -250,7 +253,7 @@ impl backend::Device for Device {
     }
 
     fn bitcode_targets(&self) -> Vec<Target> {
-        vec![Target::Nvidia(format!("sm_{}", self.sm))]
+        vec![Target::Nvidia(self.info.architecture.clone())]
     }
 
     fn open(&'static self) -> Result<Arc<dyn backend::Context>> {

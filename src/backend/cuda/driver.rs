@@ -30,6 +30,7 @@ macro_rules! functions {
         required { $($name:ident($($type:ty),*);)* }
         optional { $($new_name:ident($($new_type:ty),*);)* }
     ) => {
+        #[allow(non_snake_case, reason = "each field has the name of its function")]
         pub struct Driver {
             $(pub $name: unsafe extern "C" fn($($type),*) -> Status,)*
             $(pub $new_name: Option<unsafe extern "C" fn($($new_type),*) -> Status>,)*
@@ -76,6 +77,9 @@ functions! {
         cuMemAlloc_v2(*mut CUdeviceptr, usize);
         cuMemAllocManaged(*mut CUdeviceptr, usize, c_uint);
         cuMemHostAlloc(*mut *mut c_void, usize, c_uint);
+        cuMemGetInfo_v2(*mut usize, *mut usize);
+        // Without a version in its name, it takes a device and no location.
+        cuMemPrefetchAsync(CUdeviceptr, usize, CUdevice, CUstream);
         cuMemFree_v2(CUdeviceptr);
         cuMemFreeHost(*mut c_void);
         cuMemHostGetDevicePointer_v2(*mut CUdeviceptr, *mut c_void, c_uint);
@@ -97,6 +101,11 @@ functions! {
         cuFuncGetAttribute(*mut c_int, CUfunction_attribute, CUfunction);
         cuFuncSetAttribute(CUfunction, CUfunction_attribute, c_int);
         cuOccupancyMaxPotentialBlockSize(*mut c_int, *mut c_int, CUfunction, CUoccupancyB2DSize, usize, c_int);
+        cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut c_int, CUfunction, c_int, usize);
+        cuLaunchCooperativeKernel(
+            CUfunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CUstream,
+            *mut *mut c_void
+        );
         cuLaunchKernel(
             CUfunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CUstream,
             *mut *mut c_void, *mut *mut c_void

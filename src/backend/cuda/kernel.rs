@@ -16,7 +16,7 @@ use super::context::Context;
 use super::driver::{Driver, Raw, call};
 use super::module::ModuleId;
 use super::status::Status;
-use crate::backend::{self, Grid, KernelInfo, Launch};
+use crate::backend::{self, Grid, KernelInfo, Launch, Parameter};
 use crate::error::Result;
 use crate::exit;
 
@@ -24,8 +24,6 @@ pub struct Kernel {
     context: Arc<Context>,
     raw: Raw<CUfunction>,
     pub module: ModuleId,
-    /// Where each parameter lies in the argument block.
-    offsets: Vec<usize>,
     info: KernelInfo,
     /// The dynamic local memory that the driver allows the kernel so far.
     allowed_local: AtomicU32,
@@ -60,7 +58,9 @@ impl Kernel {
         let reported =
             reported_params(driver, &raw)?.filter(|reported| sizes(reported) != sizes(declared));
         let params = reported.as_deref().unwrap_or(declared);
+        let parameter = |&Param { offset, size }| Parameter { offset, size };
         let info = KernelInfo {
+            parameters: params.iter().map(parameter).collect(),
             argument_size: params
                 .iter()
                 .map(|param| param.offset + param.size)
@@ -74,12 +74,10 @@ impl Kernel {
                 .saturating_sub(get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?),
         };
         let allowed_local = AtomicU32::new(get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?);
-        let offsets = params.iter().map(|param| param.offset).collect();
         Ok(Self {
             context,
             raw,
             module,
-            offsets,
             info,
             allowed_local,
             raising: Mutex::new(()),
@@ -150,6 +148,25 @@ impl backend::Kernel for Kernel {
         }
         Ok(size as u32)
     }
+
+    fn resident_groups(&self, group_size: u32, dynamic_local: u32) -> Result<u32> {
+        self.context.enter()?;
+        self.allow_local(dynamic_local)?;
+        let mut each = 0;
+        // SAFETY: the context is current, the function is live, and the pointer leads to a local.
+        unsafe {
+            call!(
+                self.context.driver,
+                cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &mut each,
+                    self.raw.0,
+                    group_size as c_int,
+                    dynamic_local as usize
+                )
+            )?;
+        }
+        Ok(each as u32 * backend::Device::info(self.context.device).compute_units)
+    }
 }
 
 impl ArgumentPointers {
@@ -161,14 +178,13 @@ impl ArgumentPointers {
             groups,
             group_size,
             dynamic_local,
+            ..
         } = launch.grid;
         kernel.allow_local(dynamic_local)?;
         self.0.clear();
         self.0.extend(
-            kernel
-                .offsets
-                .iter()
-                .map(|at| launch.arguments[*at..].as_ptr().cast_mut().cast()),
+            (kernel.info.parameters.iter())
+                .map(|it| launch.arguments[it.offset..].as_ptr().cast_mut().cast()),
         );
         Ok(CUDA_KERNEL_NODE_PARAMS {
             func: kernel.raw.0,

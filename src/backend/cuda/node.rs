@@ -60,7 +60,7 @@ impl Kind {
         let own = Home::Device(context.device.ordinal);
         let home = |place: Place| (place.extent.len() <= LARGEST_TRANSFER).then_some(place.home);
         match *work {
-            Work::Launch(_) => Some(Self::Kernel),
+            Work::Launch(launch) => (!launch.grid.is_cooperative).then_some(Self::Kernel),
             Work::Fill(to, word) => (home(to)? == own).then_some(Self::Fill {
                 len: to.extent.len(),
                 width: word.width(),

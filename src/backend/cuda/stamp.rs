@@ -4,6 +4,7 @@
 //! by waiting for it could mean waiting for a kernel, so it is estimated instead: no event happens
 //! before it is recorded, and one on an idle stream happens within microseconds.
 
+use std::any::Any;
 use std::ptr;
 use std::sync::Arc;
 
@@ -72,6 +73,10 @@ impl Stamp {
         unsafe { call!(driver, cuEventRecord(raw, stream.0)) }.map(|()| stamp)
     }
 
+    fn event(&self) -> &Event {
+        self.event.as_ref().expect("only `drop` takes the event")
+    }
+
     /// Both events have happened.
     fn nanoseconds(&self, from: &Event, to: &Event) -> Result<i64> {
         let (driver, mut milliseconds) = (self.context.driver, 0.0);
@@ -88,8 +93,7 @@ impl Stamp {
 
 impl profiler::Stamp for Stamp {
     fn time(&self) -> Result<Option<Time>> {
-        let (context, event) = (&self.context, self.event.as_ref());
-        let event = event.expect("only `drop` takes the event");
+        let (context, event) = (&self.context, self.event());
         // SAFETY: the event lives as long as the stamp.
         if !context.await_status("cuEventQuery", |driver| unsafe {
             (driver.cuEventQuery)(event.0)
@@ -107,6 +111,11 @@ impl profiler::Stamp for Stamp {
             context.clock.recycle(old.map(|(event, _)| event));
         }
         Ok(Some(time))
+    }
+
+    fn since(&self, earlier: &dyn profiler::Stamp) -> Result<i64> {
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>();
+        self.nanoseconds(earlier.expect("it is this device's").event(), self.event())
     }
 }
 

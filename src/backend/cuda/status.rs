@@ -35,6 +35,7 @@ statuses! {
     NOT_READY = CUDA_ERROR_NOT_READY,
     LAUNCH_OUT_OF_RESOURCES = CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
     PEER_ALREADY_ENABLED = CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED,
+    COOPERATIVE_LAUNCH_TOO_LARGE = CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
     NOT_SUPPORTED = CUDA_ERROR_NOT_SUPPORTED,
 }
 
@@ -54,6 +55,7 @@ impl Status {
             | Self::UNSUPPORTED_PTX_VERSION => Errc::InvalidBinary,
             Self::JIT_COMPILER_NOT_FOUND => Errc::HostToolNotFound,
             Self::SYMBOL_NOT_LINKED => Errc::LinkFailure,
+            Self::COOPERATIVE_LAUNCH_TOO_LARGE => Errc::InvalidSize,
             Self::NOT_FOUND => Errc::NotFound,
             Self::NOT_SUPPORTED => Errc::Unsupported,
             _ => Errc::BackendFailure,

@@ -5,7 +5,7 @@ use std::ffi::c_uint;
 use std::ptr;
 use std::sync::Arc;
 
-use cuda_driver_sys::{CUstream, CUstream_flags};
+use cuda_driver_sys::{CUdevice, CUstream, CUstream_flags};
 
 use super::context::Context;
 use super::driver::{Raw, call};
@@ -82,24 +82,32 @@ impl Stream {
     #[inline]
     fn launch_plainly(&mut self, launch: &Launch<'_>) -> Result<()> {
         let node = self.pointers.describe(launch)?;
+        macro_rules! launch_with {
+            ($function:ident $(, $extra:expr)?) => {
+                call!(
+                    self.context.driver,
+                    $function(
+                        node.func,
+                        node.gridDimX,
+                        node.gridDimY,
+                        node.gridDimZ,
+                        node.blockDimX,
+                        node.blockDimY,
+                        node.blockDimZ,
+                        node.sharedMemBytes,
+                        self.raw.0,
+                        node.kernelParams,
+                        $($extra)?
+                    )
+                )
+            };
+        }
         // SAFETY: the context is current, the kernel is live, and `node` points at each argument.
         unsafe {
-            call!(
-                self.context.driver,
-                cuLaunchKernel(
-                    node.func,
-                    node.gridDimX,
-                    node.gridDimY,
-                    node.gridDimZ,
-                    node.blockDimX,
-                    node.blockDimY,
-                    node.blockDimZ,
-                    node.sharedMemBytes,
-                    self.raw.0,
-                    node.kernelParams,
-                    node.extra,
-                )
-            )
+            match launch.grid.is_cooperative {
+                false => launch_with!(cuLaunchKernel, node.extra),
+                true => launch_with!(cuLaunchCooperativeKernel),
+            }
         }
     }
 
@@ -227,6 +235,27 @@ impl backend::Stream for Stream {
                 }
             }
         }
+    }
+
+    unsafe fn prefetch(&mut self, range: Extent, to_host: bool) -> Result<()> {
+        const CU_DEVICE_CPU: CUdevice = -1;
+        let (context, address) = (&self.context, device_pointer(range));
+        let to = if to_host {
+            CU_DEVICE_CPU
+        } else {
+            context.device.raw
+        };
+        context.enter()?;
+        // SAFETY: the caller keeps the memory alive, and the driver checks the range.
+        let moved = unsafe {
+            call!(
+                context.driver,
+                cuMemPrefetchAsync(address, range.len(), to, self.raw.0)
+            )
+        };
+        // The memory moves at its first use instead. A fault comes from the next wait.
+        moved.unwrap_or_else(|cause| log::info!("a prefetch is left out: {cause}"));
+        Ok(())
     }
 
     fn signal(&mut self, fence: &Arc<dyn backend::Fence>, expect: Expect) -> Result<()> {

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::sync::{Arc, Weak};
 
 use super::{Buffer, Context};
-use crate::backend::{self, Behaviour, Device, Home, KernelInfo, Loader, Place, Stage};
+use crate::backend::{self, Behaviour, Device, Grid, Home, KernelInfo, Loader, Place, Stage};
 use crate::doorbell::Doorbell;
-use crate::error::Result;
+use crate::error::{Result, bail};
+use crate::types::Dimensions;
 
 /// An image that a device has accepted.
 pub struct Image<'a>(Loader<'a>);
@@ -41,7 +42,7 @@ pub struct Kernel {
     pub info: KernelInfo,
     /// Declared before the module, so that it is dropped first.
     pub(super) raw: Box<dyn backend::Kernel>,
-    _module: Module,
+    module: Module,
 }
 
 impl Module {
@@ -116,9 +117,9 @@ impl Module {
     fn adopt(&self, name: &str, raw: Box<dyn backend::Kernel>) -> Arc<Kernel> {
         Arc::new(Kernel {
             name: name.to_owned(),
-            info: *raw.info(),
+            info: raw.info().clone(),
             raw,
-            _module: self.clone(),
+            module: self.clone(),
         })
     }
 }
@@ -136,5 +137,41 @@ impl WeakModule {
 impl Kernel {
     pub fn best_group_size(&self, dynamic_local: u32) -> Result<u32> {
         self.raw.best_group_size(dynamic_local)
+    }
+
+    /// The most groups of a cooperative launch: 0 if the kernel can have no such group.
+    pub fn resident_groups(&self, group_size: Dimensions, dynamic_local: usize) -> Result<u32> {
+        if !self.module.0.behaviour.cooperates {
+            let name = &self.name;
+            bail!(
+                Unsupported,
+                "the device of kernel {name:?} has no cooperative launches"
+            );
+        }
+        let (items, info) = (group_size.volume(), &self.info);
+        let is_possible = (1..=info.max_group_size.into()).contains(&items)
+            && info.required_group_size.is_none_or(|it| it == group_size)
+            && dynamic_local <= info.max_dynamic_local as usize;
+        match is_possible {
+            true => self.raw.resident_groups(items as u32, dynamic_local as u32),
+            false => Ok(0),
+        }
+    }
+
+    /// Refuses a cooperative launch whose groups cannot all be resident.
+    #[inline]
+    pub fn check_residency(&self, grid: Grid) -> Result<()> {
+        if grid.is_cooperative {
+            let most = self.resident_groups(grid.group_size, grid.dynamic_local as usize)?;
+            let (name, groups) = (&self.name, grid.groups.volume());
+            if groups > most.into() {
+                bail!(
+                    InvalidSize,
+                    "a cooperative launch of {groups} groups is more than the {most} of kernel \
+                     {name:?} that can be resident together"
+                );
+            }
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 
-use super::{Buffer, Context, Kernel, Owner};
+use super::{Arguments, Buffer, Context, Kernel, Owner, Timestamp};
 use crate::backend::{self, Expect, Grid, KernelInfo, LONGEST_BATCH, Launch, Word, Work};
 use crate::error::Result;
 use crate::profiler::Stamp;
@@ -23,6 +23,11 @@ pub enum Command {
     /// To, from, and a shape of several rows. It is boxed to keep the other commands small.
     CopyStrided(Box<(Buffer, Buffer, Shape)>),
     Fill(Buffer, Word),
+    Prefetch {
+        range: Buffer,
+        to_host: bool,
+    },
+    Stamp(Timestamp),
     WaitFor(FenceRef),
 }
 
@@ -41,7 +46,7 @@ impl Command {
             Self::Launch(..) => true,
             Self::Copy { to, from } => to.owner.is_some() && from.owner.is_some(),
             Self::Fill(to, _) => to.owner.is_some(),
-            Self::CopyStrided(_) | Self::WaitFor(_) => false,
+            _ => false,
         }
     }
 
@@ -67,7 +72,7 @@ impl Command {
                 Work::Copy { to, from }
             }
             Self::Fill(to, word) => Work::Fill(to.place, *word),
-            Self::CopyStrided(_) | Self::WaitFor(_) => unreachable!("it suits no batch"),
+            _ => unreachable!("it suits no batch"),
         }
     }
 }
@@ -129,6 +134,11 @@ impl Stream {
     pub fn submit(&mut self, command: Command, mut arguments: &[u8]) -> Result<()> {
         let result = match &command {
             Command::WaitFor(fence) => self.raw.wait_for(&fence.0),
+            Command::Stamp(time) => self.raw.stamp().map(|stamp| time.set(stamp)),
+            // SAFETY: the buffer is kept below.
+            Command::Prefetch { range, to_host } => unsafe {
+                self.raw.prefetch(range.extent(), *to_host)
+            },
             Command::CopyStrided(copy) => {
                 let (to, from, shape) = &**copy;
                 assert!(shape.span(shape.to) <= to.extent().len());
@@ -185,18 +195,19 @@ impl Stream {
         self.in_use.0.extend(kernels);
     }
 
-    /// Does nothing, and gives `None`, unless a kernel has this key, `arguments` are enough for it,
+    /// Does nothing, and gives `None`, unless a kernel has this key, `arguments` suit it and are few,
     /// and `fit` gives its grid.
     #[inline]
     pub fn launch_bound(
         &mut self,
         key: usize,
-        arguments: &[u8],
+        arguments: impl Arguments,
         fit: impl FnOnce(&KernelInfo) -> Option<Grid>,
     ) -> Option<Result<()>> {
-        let kernel = self.bound.get(&key)?;
+        let (kernel, mut room) = (self.bound.get(&key)?, None);
+        let block = arguments.block(&kernel.info, |size| room.insert([0; 128]).get_mut(..size));
         let launch = Launch {
-            arguments: arguments.get(..kernel.info.argument_size)?,
+            arguments: block.ok()?,
             grid: fit(&kernel.info)?,
             kernel: &*kernel.raw,
         };
@@ -242,8 +253,8 @@ impl Stream {
             Command::Launch(kernel, _) => [Some(kernel as Owner), None],
             Command::Copy { to, from } => [to.owner, from.owner],
             Command::CopyStrided(copy) => [copy.0.owner, copy.1.owner],
-            Command::Fill(to, _) => [to.owner, None],
-            Command::WaitFor(_) => return,
+            Command::Fill(range, _) | Command::Prefetch { range, .. } => [range.owner, None],
+            Command::Stamp(_) | Command::WaitFor(_) => return,
         };
         self.in_use.keep(first);
         self.in_use.keep(second);

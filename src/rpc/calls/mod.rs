@@ -4,8 +4,10 @@ mod custom;
 mod exclusive;
 mod files;
 mod host;
+mod offered;
 mod printf;
 
+use super::callbacks;
 use super::clib::{self, Locked};
 use super::wire::{Outcome, Port, Strings, opcode};
 use crate::profiler::{self, Fields, Source, Span};
@@ -59,6 +61,11 @@ fn suits_any_thread(code: u32) -> bool {
 
 async fn call(port: &Port, scratch: &mut Scratch) -> Outcome {
     use opcode::*;
+    if callbacks::exist()
+        && let Some(outcome) = offered::serve(port).await
+    {
+        return outcome;
+    }
     let Scratch { first, second, .. } = scratch;
     if !suits_any_thread(port.opcode()) {
         port.prepare_to_block().await;

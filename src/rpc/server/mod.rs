@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::handlers;
 use super::image::Image;
+use super::{callbacks, handlers};
 use crate::backoff::Backoff;
 use crate::doorbell::{Doorbell, Helped};
 use crate::error::Result;
@@ -38,6 +38,7 @@ pub fn start() -> Result<()> {
 /// Ends the server's threads, and forgets the program's handlers. No kernel may need them any more.
 pub fn stop() {
     handlers::unregister_all();
+    callbacks::unregister_all();
     if let Some(failover) = THREADS.lock().take() {
         failover.stop(|| WATCHED.wake());
         WATCHED.remove_if(|_| true);

@@ -12,5 +12,5 @@ mod strings;
 pub use affinity::Thread;
 pub use channel::Channel;
 pub use layout::Layout;
-pub use port::{Fault, Outcome, PerLane, Port, SLOT_BYTES, later};
+pub use port::{Fault, OpenPort, Outcome, PerLane, Port, SLOT_BYTES, later};
 pub use strings::{MAX_STRING, Strings};

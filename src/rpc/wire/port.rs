@@ -27,6 +27,26 @@ pub enum Fault {
     Malformed(String),
     /// Its client left, and the port holds the first packet of another call.
     Abandoned,
+    /// A callback has ended it, and handed the port back.
+    HandedBack,
+}
+
+/// A port in its first turn, for code that follows the protocol by itself.
+pub struct OpenPort {
+    pub ports: usize,
+    pub lanes: usize,
+    pub index: usize,
+    /// The addresses of the buffer's parts.
+    pub doorbell: usize,
+    pub requests: usize,
+    pub answers: usize,
+    pub headers: usize,
+    pub slots: usize,
+    /// The port's flag among the answers.
+    pub answer: u32,
+    /// The packet has been read, so the next receive starts a new turn.
+    pub has_received: bool,
+    pub is_ours: bool,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;
@@ -70,6 +90,23 @@ impl Port {
         Ok(())
     }
 
+    pub fn lend(&self) -> OpenPort {
+        let (start, layout) = (self.channel.buffer.address(), self.channel.buffer.layout());
+        OpenPort {
+            ports: layout.ports,
+            lanes: layout.lanes,
+            index: self.index,
+            doorbell: start,
+            requests: start + layout.requests_at(),
+            answers: start + layout.answers_at(),
+            headers: start + layout.headers_at(),
+            slots: start + layout.slots_at(),
+            answer: self.channel.answer_flag(self.index),
+            has_received: false,
+            is_ours: true,
+        }
+    }
+
     /// Hands the port back, and waits for the client to pass it again.
     pub async fn next_turn(&self) -> Outcome {
         // Clients write the opcode when they open a port and never read it. So if the inverted one
@@ -109,6 +146,7 @@ impl Port {
                 self.channel.hand_back(self.index);
                 later().await;
             }
+            Err(Fault::HandedBack) => later().await,
             Err(Fault::Abandoned) => self.complain("its client left in the middle of it"),
             Err(Fault::Malformed(cause)) => {
                 self.complain(cause);

@@ -3,18 +3,22 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Device, Platform};
-use crate::backend::{BACKENDS, Backend, DriverAccess, HOST};
-use crate::error::Result;
+use crate::backend::{Backend, DriverAccess};
+use crate::error::{Error, Result, error};
+use crate::os;
 use crate::runtime::config::Config;
 use crate::runtime::handle::Handle;
 use crate::runtime::sync::{Mutex, rank};
-use crate::{os, settings};
+use crate::start::Start;
+use crate::types::PlatformBackend;
 
 pub struct Devices {
     config: &'static Config,
     platforms: boxcar::Vec<Platform>,
     devices: boxcar::Vec<Device>,
     listed: Mutex<Vec<&'static Device>, { rank::LEAF }>,
+    /// The backends that have no devices in this run, and why.
+    absent: Mutex<Vec<(PlatformBackend, Error)>, { rank::LEAF }>,
 }
 
 impl Devices {
@@ -24,6 +28,7 @@ impl Devices {
             platforms: boxcar::Vec::new(),
             devices: boxcar::Vec::new(),
             listed: Mutex::new(Vec::new()),
+            absent: Mutex::new(Vec::new()),
         }
     }
 
@@ -44,19 +49,29 @@ impl Devices {
         self.listed.lock().clone()
     }
 
+    /// Says why the backend has no devices, if it has none.
+    pub fn check(&self, backend: PlatformBackend) -> Result<()> {
+        let absent = self.absent.lock();
+        let cause = absent.iter().find(|it| it.0 == backend);
+        cause.map_or(Ok(()), |(_, cause)| Err(error!(NotFound, "{cause}")))
+    }
+
     /// Every device that any start of the library has found, by rising `id`.
     pub(in crate::runtime) fn all(&'static self) -> impl Iterator<Item = &'static Device> {
         self.devices.iter().map(|(_, device)| device)
     }
 
     /// Makes the list for this run of the library. A broken driver costs only its own devices.
-    pub(in crate::runtime) fn start(&'static self) -> Result<()> {
+    pub(in crate::runtime) fn start(&'static self, start: &Start<'_>) -> Result<()> {
         os::note_application_objects();
-        let mut listed = Vec::new();
-        for backend in chosen_backends()?.into_iter().chain([&HOST]) {
-            match self.platform_of(backend) {
+        let (mut listed, mut absent) = (Vec::new(), Vec::new());
+        for (backend, chosen) in start.backends()? {
+            match chosen.and_then(|()| self.platform_of(backend)) {
                 Ok(platform) => listed.extend(self.all().filter(|d| d.platform() == platform)),
-                Err(cause) => log::info!("no {} devices: {cause}", backend.setting),
+                Err(cause) => {
+                    log::info!("no {} devices: {cause}", backend.setting);
+                    absent.push((backend.platform_backend, cause));
+                }
             }
         }
         for device in &listed {
@@ -67,6 +82,7 @@ impl Devices {
         let has_loaded = |device: &&&Device| device.access() == DriverAccess::Loaded;
         (listed.iter().rev().filter(has_loaded)).for_each(|device| device.leave_current());
         *self.listed.lock() = listed;
+        *self.absent.lock() = absent;
         Ok(())
     }
 
@@ -102,40 +118,4 @@ impl Devices {
         }
         Ok(platform)
     }
-}
-
-fn chosen_backends() -> Result<Vec<&'static Backend>> {
-    const ALL: &str = "all";
-    let names: Vec<_> = BACKENDS.iter().map(|backend| backend.setting).collect();
-    let expected = format_args!(
-        "a list of {}, separated by commas, or all",
-        names.join(", ")
-    );
-    let words = settings::parsed("OFFLOAD_BACKENDS", expected, |value| {
-        let words = value.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
-        let known = |word| {
-            names
-                .iter()
-                .chain([&HOST.setting, &ALL])
-                .find(|name| **name == word)
-                .copied()
-        };
-        words
-            .filter(|word| !word.is_empty())
-            .map(known)
-            .collect::<Option<Vec<_>>>()
-    })?;
-    let is_chosen = |backend: &&Backend| {
-        let chosen = words.as_ref().map_or(backend.on_by_default, |w| {
-            w.contains(&backend.setting) || w.contains(&ALL)
-        });
-        if !chosen {
-            log::info!(
-                "no {0} devices: OFFLOAD_BACKENDS does not name them; set it to {0}, or to all",
-                backend.setting
-            );
-        }
-        chosen
-    };
-    Ok(BACKENDS.iter().filter(is_chosen).collect())
 }

@@ -12,8 +12,8 @@ use super::sync::{Mutex, rank};
 use crate::backend::owned::Context;
 use crate::backend::{self, Backend, Behaviour, DeviceInfo, DriverAccess, Native};
 use crate::error::Result;
-use crate::profiler;
 use crate::types::{DeviceType, Errc, PlatformBackend};
+use crate::{os, profiler};
 pub use list::Devices;
 
 /// A backend whose driver has loaded.
@@ -112,6 +112,14 @@ impl Device {
             return Ok(None);
         }
         Ok(self.context()?.native())
+    }
+
+    /// Opens the device.
+    pub fn free_memory(&self) -> Result<u64> {
+        match self.is_virtual_host() {
+            true => os::available_memory(),
+            false => self.context()?.free_memory(),
+        }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Size classes: eight to each doubling, so that rounding wastes at most an eighth.
 
-const ALIGNMENT: usize = 256;
+pub const ALIGNMENT: usize = 256;
 /// GPU drivers round to this themselves.
 const LARGEST_STEP: usize = 2 << 20;
 /// Blocks up to this size always share spans, as they share a pool in LLVM's library.

@@ -112,6 +112,21 @@ impl Memory {
         result
     }
 
+    /// `alignment` is a power of two.
+    pub fn allocate_aligned(
+        &'static self,
+        device: &Device,
+        kind: AllocType,
+        size: usize,
+        alignment: usize,
+    ) -> Result<usize> {
+        let padding = alignment.saturating_sub(class::ALIGNMENT);
+        let start = self.allocate(device, kind, size.saturating_add(padding))?;
+        let block = Extent::new(start.next_multiple_of(alignment), size);
+        self.table.narrow(start, block);
+        Ok(block.address())
+    }
+
     /// The block is used again only after the work that was submitted since its allocation.
     #[inline]
     pub fn free(&'static self, address: usize) -> Result<()> {

@@ -107,7 +107,12 @@ impl Registry {
 
 impl Memory {
     /// Gives the address at which the device sees the range.
-    pub fn register(&'static self, device: &'static Device, host: Buffer) -> Result<usize> {
+    pub fn register(
+        &'static self,
+        device: &'static Device,
+        host: Buffer,
+        pins: bool,
+    ) -> Result<usize> {
         let address = host.extent().address();
         let block = self
             .table
@@ -120,7 +125,7 @@ impl Memory {
             _ => host,
         };
         let offset = address - whole.extent().address();
-        Ok(self.add_user(device, whole, block.is_none())? + offset)
+        Ok(self.add_user(device, whole, pins && block.is_none())? + offset)
     }
 
     fn add_user(&'static self, device: &'static Device, host: Buffer, pins: bool) -> Result<usize> {

@@ -30,6 +30,8 @@ pub struct Span {
 struct Slot {
     /// The size that was asked for, or 0 if the application does not hold the block.
     size: AtomicUsize,
+    /// The bytes in front of an aligned block.
+    padding: AtomicUsize,
     allocated_at: AtomicU64,
 }
 
@@ -76,6 +78,7 @@ impl Span {
     pub fn hand_out(&self, block: Block, size: usize, now: Position) -> usize {
         let slot = &self.slots[block.slot as usize];
         slot.allocated_at.store(now, Relaxed);
+        slot.padding.store(0, Relaxed);
         slot.size.store(size, Release);
         self.note(block, Some(size));
         self.extent().address() + self.offset(block)
@@ -143,6 +146,17 @@ impl Table {
         })
     }
 
+    /// Leaves the application only `part` of the new block at `start`.
+    pub fn narrow(&self, start: usize, part: Extent) {
+        self.with_slot(start, |span, index, _| {
+            span.slots[index]
+                .padding
+                .store(part.address() - start, Relaxed);
+            span.slots[index].size.store(part.len(), Release);
+            None::<()>
+        });
+    }
+
     /// Takes the block that starts at `address` from the application.
     #[inline]
     pub fn claim(&self, address: usize) -> Option<Claimed> {
@@ -163,6 +177,7 @@ impl Table {
             (address - start) / span.stride,
             (address - start) % span.stride,
         );
-        (index < span.blocks()).then(|| read(span, index, offset))?
+        let padding = span.slots.get(index)?.padding.load(Relaxed);
+        read(span, index, offset.checked_sub(padding)?)
     }
 }

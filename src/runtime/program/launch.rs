@@ -1,7 +1,9 @@
 //! Checking a launch against the device's and the kernel's limits, and submitting it.
 
+use smallvec::SmallVec;
+
 use super::{KernelRef, Programs, Symbol};
-use crate::backend::owned::Command;
+use crate::backend::owned::{Arguments, Command};
 use crate::backend::{DeviceInfo, Grid, GridUnit, KernelInfo};
 use crate::error::{Error, Result, bail, error};
 use crate::runtime::device::Device;
@@ -16,6 +18,7 @@ pub struct LaunchShape {
     pub group_size: Dimensions,
     /// Bytes of dynamic local memory for each group.
     pub dynamic_local: usize,
+    pub is_cooperative: bool,
 }
 
 impl Programs {
@@ -26,13 +29,14 @@ impl Programs {
         queue: Option<&'static Queue>,
         device: &'static Device,
         kernel: Handle<Symbol>,
-        arguments: &[u8],
+        arguments: impl Arguments,
         mut shape: LaunchShape,
     ) -> Result<()> {
         shape.dynamic_local = shape.dynamic_local.max(self.config.least_dynamic_local());
         let fit = |kernel: &KernelInfo| fit(device.info(), kernel, shape).ok();
         if let Some(queue) = queue
             && queue.device() == device
+            && !shape.is_cooperative
             && !self.memory.has_deferred_pins()
             && let Some(result) = queue.launch_bound(kernel.bits(), arguments, fit)
         {
@@ -43,11 +47,17 @@ impl Programs {
 
     /// `dynamic_local` is in bytes for each group. Gives 0 if no group can have that much.
     pub fn best_group_size(&self, kernel: Handle<Symbol>, dynamic_local: usize) -> Result<usize> {
-        let code = self.symbol(kernel)?.into_kernel()?.code;
+        let code = self.symbol(kernel)?.code()?;
         match local_memory(&code.info, dynamic_local) {
             Ok(bytes) => Ok(code.best_group_size(bytes)? as usize),
             Err(_) => Ok(0),
         }
+    }
+
+    /// The most groups that a cooperative launch of this shape can have.
+    pub fn resident_groups(&self, kernel: Handle<Symbol>, shape: LaunchShape) -> Result<u32> {
+        let local = shape.dynamic_local.max(self.config.least_dynamic_local());
+        (self.symbol(kernel)?.code()?).resident_groups(shape.group_size, local)
     }
 
     /// Launches constructors or destructors.
@@ -60,8 +70,10 @@ impl Programs {
             groups: [1; 3].into(),
             group_size: [1; 3].into(),
             dynamic_local: self.config.least_dynamic_local(),
+            is_cooperative: false,
         };
-        let (grid, arguments) = check(&kernel, &[], shape)?;
+        let mut room = Room::new();
+        let (grid, arguments) = check(&kernel, &[][..], &mut room, shape)?;
         self.submit(queue, kernel, grid, arguments)
     }
 
@@ -71,7 +83,7 @@ impl Programs {
         queue: Option<&'static Queue>,
         device: &'static Device,
         handle: Handle<Symbol>,
-        arguments: &[u8],
+        arguments: impl Arguments,
         shape: &LaunchShape,
     ) -> Result<()> {
         let symbol = self.symbol(handle)?;
@@ -86,7 +98,8 @@ impl Programs {
                 "kernel {name:?} is loaded on {own}, not on {device}"
             );
         }
-        let (grid, arguments) = check(&kernel, arguments, *shape)?;
+        let mut room = Room::new();
+        let (grid, arguments) = check(&kernel, arguments, &mut room, *shape)?;
         let Some(queue) = queue else {
             return (self.queues).run_now(device, |it| self.submit(it, kernel, grid, arguments));
         };
@@ -120,25 +133,25 @@ impl Programs {
     }
 }
 
-/// Gives the grid, and the part of `arguments` that the kernel takes.
+/// Holds as many arguments as every NVIDIA GPU takes, with no allocation.
+type Room = SmallVec<[u8; 4096]>;
+
+/// Gives the grid, and the kernel's block of arguments.
 fn check<'a>(
     kernel: &KernelRef,
-    arguments: &'a [u8],
+    arguments: impl Arguments + 'a,
+    room: &'a mut Room,
     shape: LaunchShape,
 ) -> Result<(Grid, &'a [u8])> {
-    let (name, needed) = (&kernel.code.name, kernel.code.info.argument_size);
-    let Some(arguments) = arguments.get(..needed) else {
-        bail!(
-            InvalidArgument,
-            "kernel {name:?} takes {needed} bytes of arguments, but {} were given",
-            arguments.len()
-        );
-    };
-    let grid = fit(kernel.device.info(), &kernel.code.info, shape);
-    Ok((
-        grid.map_err(|breach| explain(breach, kernel, shape))?,
-        arguments,
-    ))
+    let code = &kernel.code;
+    let block = arguments.block(&code.info, |size| {
+        room.resize(size, 0);
+        Some(room)
+    });
+    let block = block.map_err(|cause| error!(InvalidArgument, "kernel {:?} {cause}", code.name))?;
+    let grid = fit(kernel.device.info(), &code.info, shape);
+    let grid = grid.map_err(|breach| explain(breach, kernel, shape))?;
+    code.check_residency(grid).map(|()| (grid, block))
 }
 
 /// A limit that a launch breaks. Saying so is kept apart, so that checking costs little.
@@ -178,6 +191,7 @@ fn fit(device: &DeviceInfo, kernel: &KernelInfo, shape: LaunchShape) -> Result<G
         groups,
         group_size,
         dynamic_local: local_memory(kernel, shape.dynamic_local)?,
+        is_cooperative: shape.is_cooperative,
     })
 }
 

@@ -91,6 +91,10 @@ impl rpc::Device for Served {
         self.memory.free_for_kernel(address)
     }
 
+    fn platform(&self) -> usize {
+        self.device.platform().handle().bits()
+    }
+
     fn in_flight(&self) -> bool {
         (self.usage.upgrade()).is_some_and(|it| !it.running().is_empty())
     }

@@ -49,6 +49,10 @@ impl Symbol {
         }
     }
 
+    pub fn code(self) -> Result<Arc<Kernel>> {
+        Ok(self.into_kernel()?.code)
+    }
+
     pub(in crate::runtime) fn into_kernel(self) -> Result<KernelRef> {
         match self {
             Self::Kernel(kernel) => Ok(kernel),

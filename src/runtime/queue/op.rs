@@ -72,6 +72,6 @@ pub fn describe(command: &Command) -> Option<Work> {
         Command::Copy { to, from } => transfer(to, Some(from), to.extent().len()),
         Command::CopyStrided(copy) => transfer(&copy.0, Some(&copy.1), copy.2.bytes()),
         Command::Fill(to, _) => transfer(to, None, to.extent().len()),
-        Command::WaitFor(_) => None,
+        Command::Prefetch { .. } | Command::Stamp(_) | Command::WaitFor(_) => None,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::backlog::{BACKLOG_BYTES, Entry};
 use super::op::{self, HostStep, HostWork, Op};
 use super::{LockedBacklog, Queue};
-use crate::backend::owned::{Command, Kernel};
+use crate::backend::owned::{Arguments, Command, Kernel};
 use crate::backend::{Expect, Grid, KernelInfo};
 use crate::error::{Result, bail};
 use crate::os::SignalMask;
@@ -20,13 +20,10 @@ const BLOCKED_BACKLOG_BYTES: usize = 256 << 20;
 impl Queue {
     pub fn launch_host_function(
         &'static self,
-        function: impl FnOnce() + Send + 'static,
+        function: impl FnOnce() -> Result<()> + Send + 'static,
     ) -> Result<()> {
         let mask = SignalMask::of_this_thread();
-        self.submit_on_host(HostWork::Function, move || {
-            mask.apply(function);
-            Ok(())
-        })
+        self.submit_on_host(HostWork::Function, move || mask.apply(function))
     }
 
     /// Has a worker do `run` in the queue's order.
@@ -59,7 +56,7 @@ impl Queue {
     pub(in crate::runtime) fn launch_bound(
         &'static self,
         key: usize,
-        arguments: &[u8],
+        arguments: impl Arguments,
         fit: impl FnOnce(&KernelInfo) -> Option<Grid>,
     ) -> Option<Result<()>> {
         let mut issuer = self.lock_if_direct()?;

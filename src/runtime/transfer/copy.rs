@@ -3,7 +3,8 @@
 use super::plan::{Facts, Location, Route, plan};
 use super::side::{Known, Operand, Side};
 use super::{COPY, Transfers};
-use crate::backend::owned::Command;
+use crate::backend::Home;
+use crate::backend::owned::{Buffer, Command};
 use crate::error::Result;
 use crate::profiler;
 use crate::runtime::device::Device;
@@ -40,6 +41,19 @@ impl Transfers {
         }?;
         profiler::note_transfer(|| to.transfer(Some(&from), shape.bytes()));
         Ok(())
+    }
+
+    /// Passes over all but managed memory that the queue's device can move.
+    pub fn prefetch(&self, queue: &'static Queue, range: Operand<'_>, to_host: bool) -> Result<()> {
+        let device = queue.device();
+        let side = self.side(range, [device], "prefetched range")?;
+        let moves = |it: &Buffer| it.home() == Home::Managed && device.behaviour().prefetches;
+        match side.buffer_for(device).cloned().filter(moves) {
+            Some(range) => queue
+                .submit(Command::Prefetch { range, to_host }.into(), &[])
+                .map(drop),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn copy_on(

@@ -50,7 +50,7 @@ fn explore(scenario: fn()) -> Result<(), Failed> {
 }
 
 fn from_start_to_stop(scenario: fn()) {
-    RUNTIME.start().unwrap();
+    RUNTIME.start(&Default::default()).unwrap();
     scenario();
     RUNTIME.stop().unwrap();
     schedule::settle();

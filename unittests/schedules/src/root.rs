@@ -30,6 +30,7 @@ from_the_library! {
     #[path = "../../../src/runtime/mod.rs"] mod runtime;
     #[path = "../../../src/settings.rs"] mod settings;
     #[path = "../../../src/shape/mod.rs"] mod shape;
+    #[path = "../../../src/start.rs"] mod start;
     #[path = "../../../src/profiler/mod.rs"] mod profiler;
     #[path = "../../../src/types.rs"] mod types;
     #[path = "../../../src/workers.rs"] mod workers;

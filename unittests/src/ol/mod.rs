@@ -16,6 +16,8 @@ use std::ffi::CStr;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use libloading::Library;
+
 pub use device::{Device, Platform, all_devices, devices, host, start};
 pub use gate::{Gate, Latch, eventually};
 pub use info::Info;
@@ -23,8 +25,9 @@ pub use memory::{Block, KINDS, Place, Registered, copy, fill, try_copy, try_fill
 pub use program::{Args, Global, Grid, Kernel, Program, builds};
 pub use queue::{Event, Queue};
 
-use crate::paths;
+use crate::sys::v23::Functions23;
 use crate::sys::{Extensions, Functions, ol_errc_t, ol_result_t};
+use crate::{paths, release};
 
 thread_local! {
     static ON_LLVM: Cell<bool> = const { Cell::new(false) };
@@ -41,14 +44,41 @@ pub fn functions() -> &'static Functions {
     if ON_LLVM.get() { &LLVMS } else { &RIGS }
 }
 
-/// Lets the macros below call the extensions too.
+/// Our library for 23, with its own prototypes.
+pub fn functions_23() -> &'static Functions23 {
+    static OURS: LazyLock<Functions23> = LazyLock::new(|| {
+        // SAFETY: the library implements the header that `Functions23` was made from.
+        unsafe { Functions23::new(paths::our_library_for(23)) }.expect("cannot load the library")
+    });
+    &OURS
+}
+
+/// Lets the macros below call the extensions too. Through 23, the name of a twin such as
+/// `olxLaunchKernel` stands for the function that it is the twin of.
 impl std::ops::Deref for Functions {
     type Target = Extensions;
 
     fn deref(&self) -> &Extensions {
         static OURS: LazyLock<Extensions> = LazyLock::new(|| {
+            let path = paths::our_library_for(release());
             // SAFETY: the library implements the header that `Extensions` was made from.
-            unsafe { Extensions::new(paths::our_library()) }.expect("cannot load the extensions")
+            let mut all = unsafe { Extensions::new(&path) }.expect("cannot load the extensions");
+            macro_rules! originals {
+                ($($twin:ident),*) => {$(
+                    let name = stringify!($twin).replace("olx", "ol");
+                    // SAFETY: twins have one prototype, and `all` keeps the library loaded.
+                    all.$twin = unsafe { *Library::new(&path).unwrap().get(name.as_bytes()).unwrap() };
+                )*};
+            }
+            if release() != 22 {
+                originals!(olxCreateEvent, olxGetEventElapsedTime, olxLaunchKernel);
+                originals!(
+                    olxGetKernelMaxCooperativeGroupCount,
+                    olxMemAllocAligned,
+                    olxMemPrefetch
+                );
+            }
+            all
         });
         &OURS
     }
@@ -117,13 +147,24 @@ impl<T> Refusal for Outcome<T> {
 /// Calls a function of the C API: `call!(olSyncQueue(queue.raw()))` is an [`Outcome`].
 #[macro_export]
 macro_rules! call {
-    ($function:ident($($argument:expr),* $(,)?)) => {{
-        let function = $crate::ol::functions().$function;
+    ($function:ident $arguments:tt) => {
+        $crate::call!(@in functions, $function $arguments)
+    };
+    (@in $table:ident, $function:ident($($argument:expr),* $(,)?)) => {{
+        let function = $crate::ol::$table().$function;
         #[allow(clippy::macro_metavars_in_unsafe)]
         // SAFETY: the test answers for the arguments, and the result is the library's.
         let outcome = unsafe { $crate::ol::Error::read(function($($argument),*)) };
         outcome
     }};
+}
+
+/// Like [`call!`], with the prototype of LLVM 23. For tests that run only `.through(23)`.
+#[macro_export]
+macro_rules! call23 {
+    ($function:ident $arguments:tt) => {
+        $crate::call!(@in functions_23, $function $arguments)
+    };
 }
 
 /// The call must succeed: `ok!(olInit())`.

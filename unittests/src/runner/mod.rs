@@ -6,12 +6,12 @@ mod serve;
 
 use std::process::ExitCode;
 
-pub(crate) use serve::{current_device, current_rig};
-pub use serve::{rig, skip};
+pub(crate) use serve::{current_device, current_setup};
+pub use serve::{release, rig, skip};
 
 use crate::Suite;
 
-/// Set in a worker, to the name of its rig or to nothing.
+/// Set in a worker, to the name of its setup or to nothing.
 const WORKER: &str = "SUITE_WORKER";
 
 // The protocol is a line each way. A request is a device's index and a test's name, or

@@ -8,6 +8,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use super::pool::{Pool, Worker, wrapper};
 use super::{COUNT_DEVICES, PASSED, SKIPPED};
 use crate::registry::{Defect, Test};
+use crate::rig::Setup;
 use crate::{Rig, Suite};
 
 static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
@@ -20,10 +21,10 @@ pub fn run(suite: &'static Suite) -> ExitCode {
     arguments.test_threads.get_or_insert(4);
     let mut trials = vec![Trial::test("suite::lists_are_sound", || check_lists(suite))];
     trials.extend(cases(suite, None, 1));
-    for rig in chosen_rigs() {
-        match count_devices(rig) {
-            Ok(devices) => trials.extend(cases(suite, Some(rig), devices)),
-            Err(verdict) => trials.push(Trial::ignorable_test(rig.name(), || verdict)),
+    for setup in chosen_setups() {
+        match count_devices(setup) {
+            Ok(devices) => trials.extend(cases(suite, Some(setup), devices)),
+            Err(verdict) => trials.push(Trial::ignorable_test(setup.name(), || verdict)),
         }
     }
     let conclusion = libtest_mimic::run(&arguments, trials);
@@ -35,26 +36,33 @@ pub fn run(suite: &'static Suite) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn chosen_rigs() -> Vec<Rig> {
+fn chosen_setups() -> Vec<Setup> {
+    let of_release = |release| Rig::ALL.iter().map(move |&rig| Setup { rig, release });
+    let mut all = Vec::from_iter(Setup::RELEASES.into_iter().flat_map(of_release));
+    all.retain(|setup| setup.release == 22 || !setup.rig.is_llvm());
     let Ok(names) = std::env::var("SUITE_RIGS") else {
-        return Rig::ALL.to_vec();
+        return all;
     };
     let known: Vec<_> = Rig::ALL.iter().map(|rig| rig.name()).collect();
     let find = |name: &str| {
-        Rig::named(name).unwrap_or_else(|| panic!("SUITE_RIGS: {name:?} is not one of {known:?}"))
+        let named = Setup::named(name.trim()).filter(|setup| all.contains(setup));
+        let named = named.unwrap_or_else(|| panic!("SUITE_RIGS: {name:?} is not one of {known:?}"));
+        let is_meant = |it: &Setup| *it == named || it.rig == named.rig && !name.contains('.');
+        Vec::from_iter(all.iter().copied().filter(is_meant))
     };
     let names = names.split(',').filter(|name| !name.trim().is_empty());
-    names.map(find).collect()
+    names.flat_map(find).collect()
 }
 
 /// The error is the verdict on a rig that cannot run tests.
-fn count_devices(rig: Rig) -> Result<usize, Verdict> {
+fn count_devices(setup: Setup) -> Result<usize, Verdict> {
+    let rig = setup.rig;
     let skipped = |reason: String| Err(Ok(Completion::ignored_with(reason)));
     if let Some(part) = rig.missing_part() {
         return skipped(format!("needs {}", part.display()));
     }
     let count = || -> Result<usize, Failed> {
-        let mut worker = Worker::start(Some(rig), &[])?;
+        let mut worker = Worker::start(Some(setup), &[])?;
         let reply = worker.ask(COUNT_DEVICES);
         let ended = worker.finish()?;
         let count = reply.ok_or_else(|| format!("cannot list the devices: {ended}"))?;
@@ -69,19 +77,16 @@ fn count_devices(rig: Rig) -> Result<usize, Verdict> {
     }
 }
 
-fn cases(suite: &'static Suite, rig: Option<Rig>, devices: usize) -> Vec<Trial> {
-    let mut trials = Vec::new();
+fn cases(suite: &'static Suite, setup: Option<Setup>, devices: usize) -> Vec<Trial> {
+    let (mut trials, rig) = (Vec::new(), setup.map(|setup| setup.rig));
     for test in &suite.tests {
-        if !rig.map_or(test.rigs.is_empty(), |rig| test.rigs.contains(&rig)) {
-            continue;
-        }
         let defect = rig.and_then(|rig| suite.defects.iter().find(|it| it.covers(rig, test)));
-        for device in 0..if test.first_device_only { 1 } else { devices } {
-            let name = match rig {
-                Some(rig) => format!("{}::{}@{device}", rig.name(), test.name),
+        for device in 0..test.devices_in(setup, devices) {
+            let name = match setup {
+                Some(setup) => format!("{}::{}@{device}", setup.name(), test.name),
                 None => test.name.clone(),
             };
-            let run = move || run_case(test, rig, device);
+            let run = move || run_case(test, setup, device);
             trials.push(Trial::ignorable_test(name, move || match defect {
                 Some(defect) => expect_failure(defect, run),
                 None => run(),
@@ -91,14 +96,14 @@ fn cases(suite: &'static Suite, rig: Option<Rig>, devices: usize) -> Vec<Trial> 
     trials
 }
 
-fn run_case(test: &Test, rig: Option<Rig>, device: usize) -> Verdict {
+fn run_case(test: &Test, setup: Option<Setup>, device: usize) -> Verdict {
     if test.own_process && !test.suits_wrapper && !wrapper().is_empty() {
         return Ok(Completion::ignored_with("does not suit SUITE_WRAPPER"));
     }
     let mut worker = if test.own_process {
-        Worker::start(rig, &test.settings)?
+        Worker::start(setup, &test.settings)?
     } else {
-        POOL.take(rig)?
+        POOL.take(setup)?
     };
     let reply = worker.ask(&format!("{device} {}", test.name));
     let passed = reply.as_deref() == Some(PASSED);

@@ -9,8 +9,8 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 
 use super::WORKER;
-use crate::Rig;
 use crate::process::Ended;
+use crate::rig::Setup;
 
 /// The words of the command that runs each worker, if there is one.
 pub fn wrapper() -> Vec<OsString> {
@@ -19,7 +19,7 @@ pub fn wrapper() -> Vec<OsString> {
 }
 
 pub struct Worker {
-    rig: Option<Rig>,
+    setup: Option<Setup>,
     child: Child,
     channel: BufReader<UnixStream>,
     stdout: File,
@@ -27,7 +27,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(rig: Option<Rig>, settings: &[(String, String)]) -> io::Result<Self> {
+    pub fn start(setup: Option<Setup>, settings: &[(String, String)]) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         // A kernel may seek in its standard streams, and must not overwrite what they already hold.
         let capture = || tempfile::Builder::new().append(true).tempfile();
@@ -36,11 +36,11 @@ impl Worker {
         words.push(std::env::current_exe()?.into());
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
-        if let Some(rig) = rig {
-            rig.apply_to(&mut command);
+        if let Some(setup) = setup {
+            setup.rig.apply_to(&mut command);
         }
         let child = command
-            .env(WORKER, rig.map_or("", Rig::name))
+            .env(WORKER, setup.map(Setup::name).unwrap_or_default())
             // A failure names its line. Hundreds are expected of LLVM, and backtraces are slow.
             .env_remove("RUST_BACKTRACE")
             .envs(settings.iter().cloned())
@@ -49,7 +49,7 @@ impl Worker {
             .stderr(stderr.try_clone()?)
             .spawn()?;
         Ok(Self {
-            rig,
+            setup,
             child,
             channel: BufReader::new(ours),
             stdout,
@@ -91,10 +91,10 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn take(&self, rig: Option<Rig>) -> io::Result<Worker> {
+    pub fn take(&self, setup: Option<Setup>) -> io::Result<Worker> {
         let mut idle = self.idle.lock().unwrap();
-        let found = idle.iter().position(|worker| worker.rig == rig);
-        found.map_or_else(|| Worker::start(rig, &[]), |at| Ok(idle.swap_remove(at)))
+        let found = idle.iter().position(|worker| worker.setup == setup);
+        found.map_or_else(|| Worker::start(setup, &[]), |at| Ok(idle.swap_remove(at)))
     }
 
     pub fn put_back(&self, mut worker: Worker) -> io::Result<()> {
@@ -108,7 +108,7 @@ impl Pool {
     pub fn close(&self) -> Vec<String> {
         let idle = std::mem::take(&mut *self.idle.lock().unwrap());
         let complaint = |worker: Worker| {
-            let rig = worker.rig.map_or("", Rig::name);
+            let rig = worker.setup.map(Setup::name).unwrap_or_default();
             match worker.finish() {
                 Ok(ended) if ended.status.success() => None,
                 Ok(ended) => Some(format!("{rig}: shutdown after the tests: {ended}")),

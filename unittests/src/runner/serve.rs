@@ -11,9 +11,10 @@ use std::sync::{Once, OnceLock};
 
 use super::{COUNT_DEVICES, PASSED, SKIPPED};
 use crate::registry::{Body, Test};
+use crate::rig::Setup;
 use crate::{Rig, Suite, ok, ol, process};
 
-static RIG: OnceLock<Option<Rig>> = OnceLock::new();
+static SETUP: OnceLock<Option<Setup>> = OnceLock::new();
 static DEVICE: AtomicUsize = AtomicUsize::new(0);
 static STARTED: Once = Once::new();
 
@@ -26,19 +27,24 @@ pub fn skip(reason: impl Display) -> ! {
 
 /// The rig that this test is running in.
 pub fn rig() -> Rig {
-    current_rig().expect("a standalone test has no rig")
+    current_setup().expect("a standalone test has no rig").rig
 }
 
-pub(crate) fn current_rig() -> Option<Rig> {
-    RIG.get().copied().flatten()
+/// The release of LLVM whose ABI this test is calling.
+pub fn release() -> u32 {
+    current_setup().map_or(22, |setup| setup.release)
+}
+
+pub(crate) fn current_setup() -> Option<Setup> {
+    SETUP.get().copied().flatten()
 }
 
 pub(crate) fn current_device() -> usize {
     DEVICE.load(Ordering::Relaxed)
 }
 
-pub fn serve(suite: &Suite, rig: &str) -> ExitCode {
-    RIG.get_or_init(|| Rig::named(rig));
+pub fn serve(suite: &Suite, setup: &str) -> ExitCode {
+    SETUP.get_or_init(|| Setup::named(setup));
     end_quickly_on_failure();
     let channel = std::io::stdin().as_fd().try_clone_to_owned();
     let channel = UnixStream::from(channel.expect("the runner's socket"));

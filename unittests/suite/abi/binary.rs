@@ -15,14 +15,44 @@ pub fn register(s: &mut Suite) {
         assert_eq!(ours.lines().count(), 70, "{ours}");
         assert_same_lines(&ours, &exports(&paths::needed(paths::llvm_library())));
     });
+    s.standalone("exports_six_more_functions_for_23", || {
+        let [older, newer] = [22, 23].map(|release| exports(&paths::our_library_for(release)));
+        let added = [
+            "GetEventElapsedTime",
+            "GetKernelMaxCooperativeGroupCount",
+            "MemAllocAligned",
+            "MemPrefetch",
+            "PlatformRegisterRPCCallback",
+            "QueryQueue",
+        ];
+        let added =
+            added.map(|name| ["", "WithCodeLoc"].map(|end| format!("ol{name}{end}@@VERS1.0")));
+        let mut expected = Vec::from_iter(older.lines());
+        expected.extend(added.as_flattened().iter().map(String::as_str));
+        expected.sort();
+        assert_eq!(Vec::from_iter(newer.lines()), expected);
+        assert_eq!(newer.matches("@@VERS1.0").count(), 82);
+    });
     s.standalone("exports_the_extensions_under_their_own_version", || {
         let all = exports(&paths::our_library());
         let extensions = Vec::from_iter(all.lines().filter(|line| line.starts_with("olx")));
         let released = [
+            "CheckBackend",
+            "CheckBinary",
+            "CreateEvent",
             "EmptyMemCache",
             "GetCudaContext",
             "GetCudaStream",
+            "GetDeviceProperty",
+            "GetDevicePropertySize",
+            "GetEventElapsedTime",
             "GetHsaAgent",
+            "GetKernelMaxCooperativeGroupCount",
+            "GetKernelParameter",
+            "GetKernelParameterCount",
+            "LaunchKernel",
+            "MemAllocAligned",
+            "MemPrefetch",
             "Memcpy2D",
             "Memcpy3D",
             "RegisterRpcHandler",
@@ -33,11 +63,21 @@ pub fn register(s: &mut Suite) {
             released.map(|name| format!("olx{name}@@OLX1.0"))
         );
     });
-    s.standalone("has_the_soname_of_llvm_and_stays_loaded", || {
-        assert_eq!(dynamic_entries("SONAME"), ["libLLVMOffload.so.22.1"]);
-        assert!(read_elf("--dynamic").contains("NODELETE"));
+    for release in [22, 23] {
+        s.group(format!("binary::{release}"));
+        each_library(s, release);
+    }
+}
+
+fn each_library(s: &mut Suite, release: u32) {
+    s.standalone("has_the_soname_of_llvm_and_stays_loaded", move || {
+        assert_eq!(
+            dynamic_entries(release, "SONAME"),
+            [format!("libLLVMOffload.so.{release}.1")]
+        );
+        assert!(read_elf(release, "--dynamic").contains("NODELETE"));
     });
-    s.standalone("needs_only_the_c_runtime", || {
+    s.standalone("needs_only_the_c_runtime", move || {
         let runtime = [
             "libc.so",
             "libm.so",
@@ -46,19 +86,19 @@ pub fn register(s: &mut Suite) {
             "libgcc_s.so",
             "ld-linux",
         ];
-        let mut needed = dynamic_entries("NEEDED");
+        let mut needed = dynamic_entries(release, "NEEDED");
         assert!(needed.contains(&"libc.so.6".into()), "{needed:?}");
         needed.retain(|name| !runtime.iter().any(|part| name.starts_with(part)));
         assert_eq!(needed, [""; 0]);
     });
-    s.standalone("is_under_3_mib_when_stripped", || {
-        if read_elf("--sections").contains(".debug_line") {
+    s.standalone("is_under_3_mib_when_stripped", move || {
+        if read_elf(release, "--sections").contains(".debug_line") {
             skip("applies to a release build, and this one has debug information");
         }
         let stripped = tempfile::NamedTempFile::new().unwrap();
         stdout_of(
             Command::new("strip")
-                .arg(paths::our_library())
+                .arg(paths::our_library_for(release))
                 .arg("-o")
                 .arg(stripped.path()),
         );
@@ -80,16 +120,16 @@ fn exports(library: &Path) -> String {
     names.join("\n")
 }
 
-fn read_elf(part: &str) -> String {
+fn read_elf(release: u32, part: &str) -> String {
     stdout_of(
         Command::new("readelf")
             .args(["--wide", part])
-            .arg(paths::our_library()),
+            .arg(paths::our_library_for(release)),
     )
 }
 
-fn dynamic_entries(tag: &str) -> Vec<String> {
-    let section = read_elf("--dynamic");
+fn dynamic_entries(release: u32, tag: &str) -> Vec<String> {
+    let section = read_elf(release, "--dynamic");
     let entries = section
         .lines()
         .filter(|line| line.contains(&format!("({tag})")));

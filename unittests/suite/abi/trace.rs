@@ -31,6 +31,7 @@ pub fn register(s: &mut Suite) {
             let comparable = |trace| comparable_trace(trace, |_| None);
             assert_same_lines(&comparable(&ours), &comparable(&llvm));
         })
+        .through(22)
         .on(&[Rig::Cuda])
         .once();
     }

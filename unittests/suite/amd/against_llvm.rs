@@ -37,6 +37,7 @@ pub fn register(s: &mut Suite) {
         }
     })
     .on(HSA)
+    .through(22)
     .own_process();
 }
 
@@ -59,7 +60,7 @@ fn cases(d: Device) -> Vec<Case> {
     let folder = std::fs::read_dir(paths::built("images")).unwrap();
     let mut paths = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));
     // LLVM 22 knows only one layout of RPC client.
-    let foreign_client = ["rpc_doorbell", "rpc_odd_client"].map(Some);
+    let foreign_client = ["rpc_custom_doorbell", "rpc_doorbell", "rpc_odd_client"].map(Some);
     paths.retain(|path| !foreign_client.contains(&path.file_prefix().unwrap().to_str()));
     paths.sort();
 

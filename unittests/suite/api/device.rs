@@ -89,6 +89,7 @@ fn identity(s: &mut Suite) {
             // The last part of the version depends on LLVM's release.
             assert_eq!(text.trim_end_matches(|c: char| c.is_ascii_digit()), on_host);
         })
+        .through(22)
         .once();
     }
 }
@@ -139,6 +140,7 @@ fn numbers(s: &mut Suite) {
                 assert_eq!(value, value_on_host(property));
             }
         })
+        .through(22)
         .once();
     }
 }

@@ -144,7 +144,11 @@ impl Family {
 
     /// The first value past the enum's end, and the largest.
     fn bad_properties(&self) -> [u32; 2] {
-        [self.properties.len() as u32, 0x7fff_ffff]
+        let added = match (self.function, release()) {
+            ("olGetDeviceInfo", 23) => 4,
+            _ => 0,
+        };
+        [self.properties.len() as u32 + added, 0x7fff_ffff]
     }
 }
 

@@ -30,6 +30,7 @@ pub fn register(s: &mut Suite) {
             let units: u32 = device.info(OL_DEVICE_INFO_NUM_COMPUTE_UNITS);
             assert_eq!(entry["memory_bytes"], memory);
             assert_eq!(entry["compute_units"], units);
+            assert!((1..=memory).contains(&entry["free_memory_bytes"].as_u64().unwrap()));
             assert!(
                 text.contains(&format!("Device {number}: {name}\n")),
                 "{text}"
@@ -63,7 +64,6 @@ pub fn register(s: &mut Suite) {
 fn absences(s: &mut Suite) {
     s.standalone("says_how_to_get_the_cpu_device", || {
         let mut info = offload(&["info"]);
-        // The reasons come from the log, whatever the user has set that to.
         info.env_remove("OFFLOAD_BACKENDS")
             .env("OFFLOAD_LOG", "off");
         let text = process::run(&mut info).succeeded().stdout;

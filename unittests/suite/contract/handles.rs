@@ -183,5 +183,6 @@ pub fn register(s: &mut Suite) {
             Place::of_mut(&mut memory),
         );
     })
+    .through(22)
     .once();
 }

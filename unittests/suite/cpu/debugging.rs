@@ -41,7 +41,7 @@ fn sanitized_host(folder: &Folder, flag: &str) -> Command {
     clang.args([flag, "-g", "-I"]).arg(paths::source("include"));
     clang
         .arg(folder.write("host.c", HOST))
-        .arg(&library)
+        .args(paths::to_link())
         .arg("-o")
         .arg(&program);
     clang

@@ -1,6 +1,8 @@
-//! The functions of `OffloadExt.h`. Those for RPC are tested in `rpc/handlers.rs`.
+//! The functions of `OffloadExt.h`. Those for RPC are tested in `rpc/handlers.rs`, and the
+//! twins in `releases/`.
 
 mod cache;
+mod inspect;
 mod native;
 mod shared_stream;
 mod strided;
@@ -9,6 +11,7 @@ use unittests::prelude::*;
 
 pub fn register(s: &mut Suite) {
     cache::register(s);
+    inspect::register(s);
     native::register(s);
     strided::register(s);
     s.group("ext");

@@ -53,7 +53,7 @@ fn examine(path: &Path) -> Result<Report> {
     let code = code::in_image(&image)?;
     let library = Library::start_with_every_backend()?;
     let verdicts = library.devices()?.into_iter().map(|device| {
-        let reason = device.refusal(&image)?;
+        let reason = device.refusal(&image);
         Ok(Verdict {
             name: device.text(DeviceInfo::ProductName)?,
             uid: device.text(DeviceInfo::Uid)?,

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use libloading::Library;
 
 use crate::types::{
-    DeviceHandle, DeviceInfo, DeviceIterateCb, ErrorStruct, PlatformHandle, PlatformInfo, Raw,
+    DeviceHandle, DeviceInfo, DeviceIterateCb, DeviceProperty, ErrorStruct, PlatformBackend,
+    PlatformHandle, PlatformInfo, Raw,
 };
 
 type Outcome = *const ErrorStruct;
@@ -15,8 +16,9 @@ type Outcome = *const ErrorStruct;
 pub struct Functions {
     pub init: unsafe extern "C" fn() -> Outcome,
     pub iterate_devices: unsafe extern "C" fn(DeviceIterateCb, *mut c_void) -> Outcome,
-    pub is_valid_binary:
-        unsafe extern "C" fn(DeviceHandle, *const c_void, usize, *mut bool) -> Outcome,
+    pub check_backend: unsafe extern "C" fn(Raw<PlatformBackend>) -> Outcome,
+    pub check_binary: unsafe extern "C" fn(DeviceHandle, *const c_void, usize) -> Outcome,
+    pub device_property: Query<DeviceHandle, DeviceProperty>,
     pub device_info: Query<DeviceHandle, DeviceInfo>,
     pub platform_info: Query<PlatformHandle, PlatformInfo>,
 }
@@ -36,7 +38,12 @@ impl Functions {
             Ok(Self {
                 init: *library.get(b"olInit")?,
                 iterate_devices: *library.get(b"olIterateDevices")?,
-                is_valid_binary: *library.get(b"olIsValidBinary")?,
+                check_backend: *library.get(b"olxCheckBackend")?,
+                check_binary: *library.get(b"olxCheckBinary")?,
+                device_property: Query {
+                    size: *library.get(b"olxGetDevicePropertySize")?,
+                    value: *library.get(b"olxGetDeviceProperty")?,
+                },
                 device_info: Query {
                     size: *library.get(b"olGetDeviceInfoSize")?,
                     value: *library.get(b"olGetDeviceInfo")?,

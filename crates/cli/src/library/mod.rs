@@ -1,7 +1,6 @@
 //! The installed library, through its C ABI: the command reports what a program would see.
 
 mod abi;
-mod log;
 
 use std::ffi::{CStr, c_void};
 
@@ -9,19 +8,21 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::installation;
-use crate::types::{DeviceHandle, DeviceInfo, DeviceType, PlatformHandle, PlatformInfo, Raw};
+use crate::types::{
+    DeviceHandle, DeviceInfo, DeviceProperty, DeviceType, PlatformBackend, PlatformHandle,
+    PlatformInfo, Raw,
+};
 use abi::{Functions, check};
 
 /// A library that has started. It runs until the process ends.
 pub struct Library {
     functions: Functions,
-    pub absent: Vec<Absent>,
 }
 
 /// A backend that has no devices.
 #[derive(Serialize)]
 pub struct Absent {
-    pub backend: String,
+    pub backend: &'static str,
     pub reason: String,
 }
 
@@ -34,21 +35,27 @@ pub struct Device<'a> {
 impl Library {
     /// With the backends that a program would get.
     pub fn start() -> Result<Self> {
-        set("OFFLOAD_LOG", "debug");
         let path = installation::library()?;
         let functions =
             Functions::load(&path).with_context(|| format!("cannot load {}", path.display()))?;
         // SAFETY: `olInit` has no preconditions.
-        let (started, messages) = log::capture(|| unsafe { check((functions.init)()) })?;
-        started.context("the library does not start")?;
-        let absent = messages.iter().filter_map(|message| {
-            let (backend, reason) = message.strip_prefix("no ")?.split_once(" devices: ")?;
-            let (backend, reason) = (backend.into(), reason.into());
+        unsafe { check((functions.init)()) }.context("the library does not start")?;
+        Ok(Self { functions })
+    }
+
+    pub fn absent(&self) -> Vec<Absent> {
+        let backends = [
+            ("amdgpu", PlatformBackend::Amdgpu),
+            ("cpu", PlatformBackend::Unknown),
+            ("cuda", PlatformBackend::Cuda),
+        ];
+        let absent = backends.into_iter().filter_map(|(backend, kind)| {
+            // SAFETY: the function takes no pointer.
+            let cause = unsafe { check((self.functions.check_backend)(kind.into())) }.err()?;
+            let reason = cause.to_string();
             Some(Absent { backend, reason })
         });
-        let mut absent = Vec::from_iter(absent);
-        absent.sort_by(|a, b| a.backend.cmp(&b.backend));
-        Ok(Self { functions, absent })
+        absent.collect()
     }
 
     /// With the backends that are off by default too, unless the user has chosen.
@@ -101,13 +108,21 @@ impl Device<'_> {
         text(&self.functions.device_info.get(self.handle, what.into())?)
     }
 
-    /// A value of 32 or 64 bits.
     pub fn number(self, what: DeviceInfo) -> Result<u64> {
-        let bytes = self.functions.device_info.get(self.handle, what.into())?;
-        match bytes[..].try_into() {
-            Ok(word) => Ok(u32::from_ne_bytes(word).into()),
-            Err(_) => Ok(u64::from_ne_bytes(bytes[..].try_into()?)),
-        }
+        number(&self.functions.device_info.get(self.handle, what.into())?)
+    }
+
+    /// What to pass to `offload cc --target`.
+    pub fn architecture(self) -> Result<String> {
+        text(&self.property(DeviceProperty::Architecture)?)
+    }
+
+    pub fn free_memory(self) -> Result<u64> {
+        number(&self.property(DeviceProperty::FreeMemory)?)
+    }
+
+    fn property(self, what: DeviceProperty) -> Result<Vec<u8>> {
+        self.functions.device_property.get(self.handle, what.into())
     }
 
     pub fn platform_name(self) -> Result<String> {
@@ -117,18 +132,19 @@ impl Device<'_> {
     }
 
     /// Why the device cannot load the image, or `None` if it can.
-    pub fn refusal(self, image: &[u8]) -> Result<Option<String>> {
-        let (mut valid, bytes) = (false, image.as_ptr().cast());
-        let is_valid_binary = self.functions.is_valid_binary;
-        let (asked, messages) = log::capture(|| {
-            // SAFETY: the pointers lead to a slice of this length and to a local.
-            unsafe { check(is_valid_binary(self.handle, bytes, image.len(), &mut valid)) }
-        })?;
-        asked?;
-        let mut reasons = messages
-            .iter()
-            .filter_map(|message| Some(message.split_once(" refuses an image: ")?.1));
-        Ok((!valid).then(|| reasons.next().unwrap_or("no reason is given").into()))
+    pub fn refusal(self, image: &[u8]) -> Option<String> {
+        let (check_binary, bytes) = (self.functions.check_binary, image.as_ptr().cast());
+        // SAFETY: the pointer leads to a slice of this length.
+        let checked = unsafe { check(check_binary(self.handle, bytes, image.len())) };
+        checked.err().map(|cause| cause.to_string())
+    }
+}
+
+/// A value of 32 or 64 bits.
+fn number(bytes: &[u8]) -> Result<u64> {
+    match bytes.try_into() {
+        Ok(word) => Ok(u32::from_ne_bytes(word).into()),
+        Err(_) => Ok(u64::from_ne_bytes(bytes.try_into()?)),
     }
 }
 

@@ -49,6 +49,7 @@ impl Kind {
             kind: DeviceType::Gpu,
             name: self.device_name(),
             product_name: String::new(),
+            architecture: String::new(),
             uid: String::new(),
             vendor: String::new(),
             driver_version: String::new(),

@@ -136,15 +136,21 @@ impl Kernel {
 
 impl backend::Kernel for Kernel {
     fn info(&self) -> &KernelInfo {
-        &KernelInfo {
+        static INFO: KernelInfo = KernelInfo {
+            parameters: Vec::new(),
             argument_size: size_of::<usize>(),
             max_group_size: 1,
             required_group_size: None,
             max_dynamic_local: 0,
-        }
+        };
+        &INFO
     }
 
     fn best_group_size(&self, _: u32) -> Result<u32> {
+        Ok(1)
+    }
+
+    fn resident_groups(&self, _: u32, _: u32) -> Result<u32> {
         Ok(1)
     }
 }

@@ -10,6 +10,7 @@ use crate::error::Result;
 pub trait Device: Send + Sync {
     fn allocate(&self, size: usize) -> Result<usize>;
     fn free(&self, address: usize) -> Result<()>;
+    fn platform(&self) -> usize;
     fn in_flight(&self) -> bool;
 }
 

@@ -142,8 +142,9 @@ impl Lane {
             groups: [1; 3].into(),
             group_size: [1; 3].into(),
             dynamic_local: 0,
+            is_cooperative: false,
         };
-        (RUNTIME.programs).launch(Some(queue), device, kernel, &body.as_argument(), shape)
+        (RUNTIME.programs).launch(Some(queue), device, kernel, &body.as_argument()[..], shape)
     }
 
     pub fn kernel(self, work: impl FnOnce() + Send + 'static) {
@@ -151,6 +152,10 @@ impl Lane {
     }
 
     pub fn host(self, work: impl FnOnce() + Send + 'static) {
+        let work = || {
+            work();
+            Ok(())
+        };
         self.slot().launch_host_function(work).unwrap();
     }
 
@@ -171,7 +176,10 @@ impl Lane {
     }
 
     pub fn event(self) -> Handle<Event> {
-        RUNTIME.events.create(self.slot(), self.queue).unwrap()
+        RUNTIME
+            .events
+            .create(self.slot(), self.queue, false)
+            .unwrap()
     }
 
     pub fn follow(self, event: Handle<Event>) {

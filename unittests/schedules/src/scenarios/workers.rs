@@ -61,19 +61,19 @@ fn a_stop_finishes_the_work_and_a_start_follows() {
     follower.host(move || lane.step(count.turn(end)));
     RUNTIME.stop().unwrap();
     assert_eq!(count.get(), end + 1, "a stop left work undone");
-    RUNTIME.start().unwrap();
+    RUNTIME.start(&Default::default()).unwrap();
     count.wait_for(Lane::anywhere().some_steps(count, end + 1));
 }
 
 fn users_start_and_stop_at_once() {
     let user = || {
-        RUNTIME.start().unwrap();
+        RUNTIME.start(&Default::default()).unwrap();
         let count = Count::new();
         count.wait_for(Lane::anywhere().some_steps(count, 0));
         RUNTIME.stop().unwrap();
     };
     together(&[&user, &user, &|| RUNTIME.stop().unwrap()]);
-    RUNTIME.start().unwrap();
+    RUNTIME.start(&Default::default()).unwrap();
 }
 
 fn a_stop_outlasts_a_blocked_host_function() {
@@ -88,5 +88,5 @@ fn a_stop_outlasts_a_blocked_host_function() {
         restless_clock();
         stage.raise();
     }]);
-    RUNTIME.start().unwrap();
+    RUNTIME.start(&Default::default()).unwrap();
 }

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 
 use crate::{memory, segfault, stop};
 
-/// How many groups of one grid run at once.
-const RESIDENT_GROUPS: u64 = 4;
+/// How many groups of one grid usually run at once.
+pub const RESIDENT_GROUPS: u64 = 4;
 const STACK_SIZE: usize = 8 << 20;
 /// A kernel that polls leaves the cores to others. It sleeps, since a yield on a busy machine
 /// gives up a whole time slice.
@@ -46,12 +46,17 @@ struct Grid<'a> {
     fault: OnceLock<Fault>,
 }
 
-/// Runs a whole grid, on this thread and a few of its own, so that no other grid can stall it.
+/// Runs a whole grid, with a thread for each `resident` group, so that no other grid can stall it.
 /// Once `cancel` is set, groups that have not started or that poll are given up.
 ///
 /// # Safety
 /// The kernel is native code that may write wherever its arguments point.
-pub unsafe fn run(kernel: &Kernel, launch: &Launch, cancel: &AtomicBool) -> Result<(), Fault> {
+pub unsafe fn run(
+    kernel: &Kernel,
+    launch: &Launch,
+    resident: u64,
+    cancel: &AtomicBool,
+) -> Result<(), Fault> {
     let grid = Grid {
         kernel,
         launch,
@@ -60,7 +65,7 @@ pub unsafe fn run(kernel: &Kernel, launch: &Launch, cancel: &AtomicBool) -> Resu
         fault: OnceLock::new(),
     };
     thread::scope(|scope| {
-        for _ in 1..launch.group_count().min(RESIDENT_GROUPS) {
+        for _ in 1..launch.group_count().min(resident) {
             scope.spawn(|| grid.take_part());
         }
         grid.take_part();

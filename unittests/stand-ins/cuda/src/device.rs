@@ -13,6 +13,9 @@ use crate::settings::SETTINGS;
 pub const WARP_SIZE: u32 = 32;
 pub const MULTIPROCESSORS: u32 = 4;
 pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
+pub const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
+/// The driver takes this much shared memory of each block for itself.
+pub const RESERVED_SHARED: u32 = 1024;
 pub const MAX_BLOCK_SIZE: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
@@ -91,9 +94,10 @@ impl Device {
             40 => 3, // copy engines
             75 => self.sm / 10,
             76 => self.sm % 10,
-            81 => MAX_SHARED + 1024, // shared memory per multiprocessor
+            81 => MAX_SHARED + RESERVED_SHARED, // shared memory per multiprocessor
+            95 => SETTINGS.is_cooperative.into(),
             97 => MAX_SHARED,
-            106 => 32, // blocks per multiprocessor
+            106 => BLOCKS_PER_MULTIPROCESSOR,
             // Concurrent access to managed memory, and host pointers to registered memory.
             89 | 91 => (!SETTINGS.is_wsl).into(),
             // Overlapped copies, mapped host memory, concurrent kernels, unified addressing,

@@ -56,6 +56,8 @@ errors! {
         HOST_MEMORY_ALREADY_REGISTERED = 712 c"some of the memory is already registered",
         HOST_MEMORY_NOT_REGISTERED = 713 c"the memory is not registered",
         LAUNCH_FAILED = 719 c"unspecified launch failure",
+        COOPERATIVE_LAUNCH_TOO_LARGE = 720 c"too many blocks in a cooperative launch",
+        NOT_SUPPORTED = 801 c"operation not supported",
     }
     injected {
         DEINITIALIZED = 4 c"the driver is shutting down",
@@ -69,7 +71,6 @@ errors! {
         ILLEGAL_INSTRUCTION = 715 c"a kernel met an illegal instruction",
         MISALIGNED_ADDRESS = 716 c"a kernel used a misaligned address",
         NOT_PERMITTED = 800 c"operation not permitted",
-        NOT_SUPPORTED = 801 c"operation not supported",
         SYSTEM_DRIVER_MISMATCH = 803 c"the driver and the kernel module differ in version",
         UNKNOWN = 999 c"unknown error",
     }

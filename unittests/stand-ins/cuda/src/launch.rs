@@ -5,10 +5,11 @@ use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
 use stand_in_common::grid::{self, Fault};
 
 use crate::context::Context;
-use crate::device::{MAX_BLOCK, MAX_BLOCK_SIZE, MAX_GRID, WARP_SIZE};
+use crate::device::{MAX_BLOCK, MAX_BLOCK_SIZE, MAX_GRID, MULTIPROCESSORS, WARP_SIZE};
 use crate::error::{self, INVALID_VALUE, Result, require};
 use crate::handles::Handle;
 use crate::memory;
@@ -36,6 +37,7 @@ pub struct Launch {
     pub function: Arc<Function>,
     grid: [u32; 3],
     block: [u32; 3],
+    resident: u64,
     /// In the CPU build's layout.
     arguments: Vec<u8>,
 }
@@ -80,8 +82,19 @@ impl Launch {
             function,
             grid,
             block,
+            resident: grid::RESIDENT_GROUPS,
             arguments,
         })
+    }
+
+    /// Has all of its blocks run at once.
+    pub fn make_cooperative(&mut self, dynamic_shared: u32) -> Result {
+        require(SETTINGS.is_cooperative, error::NOT_SUPPORTED)?;
+        self.resident = self.grid.into_iter().map(u64::from).product();
+        let size = self.block.iter().product();
+        let each = self.function.resident_blocks(size, dynamic_shared as usize);
+        let fits = self.resident <= (each * MULTIPROCESSORS).into();
+        require(fits, error::COOPERATIVE_LAUNCH_TOO_LARGE)
     }
 
     pub fn run(&self, context: &Context) {
@@ -91,6 +104,9 @@ impl Launch {
         let Some(code) = &self.function.code else {
             return;
         };
+        // A GPU starts a cooperative grid only when all of it has room.
+        static ROOM: Mutex<()> = Mutex::new(());
+        let _room = (self.resident > grid::RESIDENT_GROUPS).then(|| ROOM.lock());
         let launch = cpu_exec::Launch {
             groups: self.grid,
             group_size: self.block,
@@ -99,7 +115,7 @@ impl Launch {
             arguments: &self.arguments,
         };
         // SAFETY: running the client's kernel on its arguments is what it asked for.
-        match unsafe { grid::run(code, &launch, &context.cancel) } {
+        match unsafe { grid::run(code, &launch, self.resident, &context.cancel) } {
             Ok(()) | Err(Fault::Cancelled) => {}
             Err(Fault::Trap) => context.fail(error::LAUNCH_FAILED),
             Err(Fault::IllegalAddress(_)) => context.fail(error::ILLEGAL_ADDRESS),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicUsize};
 
 use parking_lot::Mutex;
 use stand_in_common::live::Live;
@@ -38,6 +38,8 @@ pub struct Region {
     pub size: usize,
     pub kind: Kind,
     pub context: Arc<Context>,
+    /// A device's ordinal, -1 for the host, or -2 before any prefetch.
+    pub prefetched_to: AtomicI32,
     _block: Option<Block>,
     _charge: Option<Charge>,
 }
@@ -92,6 +94,7 @@ impl Region {
             size,
             kind,
             context,
+            prefetched_to: AtomicI32::new(-2),
             _block: None,
             _charge: None,
         }

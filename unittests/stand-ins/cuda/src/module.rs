@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::slice;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use offload_images::nvidia::{self, Param};
 use stand_in_common::stop;
 
 use crate::context::Context;
-use crate::device::DEFAULT_SHARED;
+use crate::device::{self, DEFAULT_SHARED};
 use crate::error::{INVALID_IMAGE, Result};
 use crate::handles::{Handle, Table};
 use crate::image;
@@ -42,6 +43,18 @@ pub struct Function {
 }
 
 impl Function {
+    /// The blocks of this shape that one multiprocessor holds at once.
+    pub fn resident_blocks(&self, size: u32, dynamic_shared: usize) -> u32 {
+        let allowed = self.max_dynamic_shared.load(Relaxed) as usize;
+        if size > device::MAX_BLOCK_SIZE || dynamic_shared > allowed {
+            return 0;
+        }
+        let shared = self.static_shared() + dynamic_shared as u32 + device::RESERVED_SHARED;
+        (device::THREADS_PER_MULTIPROCESSOR / size.next_multiple_of(device::WARP_SIZE))
+            .min((device::MAX_SHARED + device::RESERVED_SHARED) / shared)
+            .min(device::BLOCKS_PER_MULTIPROCESSOR)
+    }
+
     pub fn static_shared(&self) -> u32 {
         self.code.as_ref().map_or(0, |code| code.static_local())
     }

@@ -13,6 +13,7 @@ pub const NEWEST_PTX: (u32, u32) = if cfg!(cuda11) { (7, 8) } else { (9, 0) };
 pub struct Settings {
     pub instant: bool,
     pub peers: bool,
+    pub is_cooperative: bool,
     pub is_mig: bool,
     pub is_wsl: bool,
     pub queries_need_context: bool,
@@ -30,6 +31,7 @@ pub struct Settings {
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     instant: flag("STAND_IN_CUDA_INSTANT"),
     peers: !flag("STAND_IN_CUDA_NO_PEERS"),
+    is_cooperative: !flag("STAND_IN_CUDA_NO_COOPERATION"),
     is_wsl: flag("STAND_IN_CUDA_WSL"),
     is_mig: flag("STAND_IN_CUDA_MIG"),
     queries_need_context: flag("STAND_IN_CUDA_QUERIES_NEED_CONTEXT"),

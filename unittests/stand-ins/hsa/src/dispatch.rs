@@ -12,12 +12,13 @@ use stand_in_common::stop;
 use crate::executable::Kernel;
 use crate::memory::{Memory, Span};
 use crate::runtime::Runtime;
-use crate::topology::{Agent, KERNARG, LOCAL_MEMORY, MAX_GROUP_SIZE};
+use crate::topology::{Agent, KERNARG, LOCAL_MEMORY, MAX_GROUP_SIZE, SETTINGS};
 
 pub struct Dispatch {
     pub kernel: Arc<Kernel>,
     groups: [u32; 3],
     group_size: [u32; 3],
+    resident: u64,
     /// As they were when the doorbell rang.
     pub kernargs: Vec<u8>,
     source: Option<Span>,
@@ -47,6 +48,10 @@ impl Dispatch {
             kernel,
             groups,
             group_size,
+            resident: match SETTINGS.full_occupancy {
+                true => (32 / per_group * gpu.model().compute_units).into(),
+                false => grid::RESIDENT_GROUPS,
+            },
             kernargs: source.as_ref().map(Span::read).unwrap_or_default(),
             source,
             scratch,
@@ -159,7 +164,7 @@ impl Dispatch {
             arguments,
         };
         // SAFETY: the client vouches for a kernel and its arguments, as it does on a GPU.
-        unsafe { grid::run(body, &launch, cancel) }
+        unsafe { grid::run(body, &launch, self.resident, cancel) }
     }
 }
 

@@ -205,7 +205,7 @@ fn cpu_build(object: &CodeObject) -> Image {
             arguments: &[],
         };
         // SAFETY: a compiler could evaluate them, so they write only the image's own globals.
-        let ran = unsafe { grid::run(&constructors, &launch, &AtomicBool::new(false)) };
+        let ran = unsafe { grid::run(&constructors, &launch, 1, &AtomicBool::new(false)) };
         ran.unwrap_or_else(|fault| stop!("the constructors of a CPU build ended with {fault:?}"));
     }
     image

@@ -45,6 +45,8 @@ impl FromStr for Rocm {
 pub struct Settings {
     pub rocm: Rocm,
     pub pcie_atomics: bool,
+    pub full_occupancy: bool,
+    pub is_cooperative: bool,
     pub copies_in_order: bool,
     radeon: String,
     pub device_memory: usize,
@@ -57,6 +59,8 @@ pub struct Settings {
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     rocm: setting("STAND_IN_HSA_ROCM").unwrap_or(Rocm::V6_3),
+    full_occupancy: flag("STAND_IN_HSA_FULL_OCCUPANCY"),
+    is_cooperative: !flag("STAND_IN_HSA_NO_COOPERATION"),
     pcie_atomics: !flag("STAND_IN_HSA_NO_ATOMICS"),
     copies_in_order: flag("STAND_IN_HSA_COPIES_IN_ORDER"),
     radeon: setting("STAND_IN_HSA_RADEON").unwrap_or("gfx1100".into()),

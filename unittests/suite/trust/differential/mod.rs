@@ -52,6 +52,7 @@ const WEIGHTS: &[(Step, usize)] = &[
 pub fn register(s: &mut Suite) {
     s.group("trust::differential");
     s.unstarted("random_calls", random_calls)
+        .through(22)
         .on(&[Rig::Cuda, Rig::Hsa])
         .once()
         .env("OFFLOAD_TRACE", "1")

@@ -2,13 +2,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::context;
 use crate::entry::{self, Out, driver};
-use crate::error::{HOST_MEMORY_NOT_REGISTERED, INVALID_VALUE, NOT_FOUND, Result, require};
+use crate::error::{
+    HOST_MEMORY_NOT_REGISTERED, INVALID_DEVICE, INVALID_VALUE, NOT_FOUND, Result, require,
+};
 use crate::handles::Handle;
 use crate::memory::{self, Kind, Region};
 use crate::settings::SETTINGS;
 use crate::stream::{self, Operation};
+use crate::{context, device};
 
 const HOST_ALLOC_FLAGS: u32 = 0x07;
 const REGISTER_FLAGS: u32 = 0x0f;
@@ -114,5 +116,29 @@ driver! { Plain:
         free.set_if_wanted(size.saturating_sub(used));
         total.set_if_wanted(size);
         Ok(())
+    }
+}
+
+driver! { Work:
+    fn cuMemPrefetchAsync(address: usize, size: usize, destination: i32, stream: Handle) {
+        const CPU: i32 = -1;
+        let stream = stream::get(stream)?;
+        require(!SETTINGS.is_wsl, INVALID_DEVICE)?;
+        if destination != CPU {
+            device::get(destination)?;
+        }
+        let region = memory::resolve(address, size)?.filter(|it| it.kind == Kind::Managed);
+        let region = region.filter(|_| size > 0).ok_or(INVALID_VALUE)?;
+        stream.submit(Operation::device(move |_| region.prefetched_to.store(destination, Relaxed)));
+        Ok(())
+    }
+}
+
+driver! { Plain:
+    fn cuMemRangeGetAttribute(out: Out<i32>, room: usize, attribute: i32, address: usize, size: usize) {
+        const LAST_PREFETCH_LOCATION: i32 = 4;
+        require(attribute == LAST_PREFETCH_LOCATION && room == 4, INVALID_VALUE)?;
+        let region = memory::resolve(address, size)?.filter(|it| it.kind == Kind::Managed);
+        out.set(region.ok_or(INVALID_VALUE)?.prefetched_to.load(Relaxed))
     }
 }

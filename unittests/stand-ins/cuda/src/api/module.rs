@@ -150,6 +150,17 @@ driver! { Plain:
         block_size.set(size)
     }
 
+    fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: Out<u32>,
+        handle: Handle,
+        block_size: i32,
+        shared: usize,
+    ) {
+        context::current()?;
+        require(block_size > 0, INVALID_VALUE)?;
+        blocks.set(function(handle)?.resident_blocks(block_size as u32, shared))
+    }
+
     fn cuLinkCreate_v2(_count: u32, _keys: *const i32, _values: *const c_void, out: Out<Handle>) {
         context::current()?;
         out.set_with(|| Ok(LINKS.add(())))
@@ -175,14 +186,39 @@ driver! { Work:
         pointers: *const *const u8,
         extra: *const *const c_void,
     ) {
-        let (context, stream) = (context::current()?, stream::get(stream)?);
         let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
         let request = Request { function, grid, block, dynamic_shared, pointers, extra };
         // SAFETY: the caller's arguments.
-        let launch = unsafe { Launch::new(&request) }?;
-        require(context.is(&stream.context), INVALID_HANDLE)?;
-        require(context.is(&launch.function.context), INVALID_HANDLE)?;
-        stream.submit(Operation::device(move |context| launch.run(context)));
-        Ok(())
+        submit(stream, || unsafe { Launch::new(&request) })
     }
+
+    fn cuLaunchCooperativeKernel(
+        function: Handle,
+        grid_x: u32,
+        grid_y: u32,
+        grid_z: u32,
+        block_x: u32,
+        block_y: u32,
+        block_z: u32,
+        dynamic_shared: u32,
+        stream: Handle,
+        pointers: *const *const u8,
+    ) {
+        let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+        let extra = std::ptr::null();
+        let request = Request { function, grid, block, dynamic_shared, pointers, extra };
+        submit(stream, || {
+            // SAFETY: the caller's arguments.
+            let mut launch = unsafe { Launch::new(&request) }?;
+            launch.make_cooperative(dynamic_shared).map(|()| launch)
+        })
+    }
+}
+
+fn submit(stream: Handle, launch: impl FnOnce() -> Result<Launch>) -> Result {
+    let (context, stream, launch) = (context::current()?, stream::get(stream)?, launch()?);
+    require(context.is(&stream.context), INVALID_HANDLE)?;
+    require(context.is(&launch.function.context), INVALID_HANDLE)?;
+    stream.submit(Operation::device(move |context| launch.run(context)));
+    Ok(())
 }

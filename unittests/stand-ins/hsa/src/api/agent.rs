@@ -62,6 +62,9 @@ extern "C" fn hsa_agent_get_info(agent: hsa_agent_t, attribute: u32, value: Out)
             }
             HSA_AMD_AGENT_INFO_CACHELINE_SIZE => value.put_as(64u32),
             HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT => value.put_as(model.compute_units),
+            HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT => {
+                value.put_as(on_gpu(model.compute_units) * u32::from(SETTINGS.is_cooperative))
+            }
             HSA_AMD_AGENT_INFO_NUM_XCC => value.put_as(on_gpu(1)),
             HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU if model.name == "gfx1250" => value.put_as(64u32),
             HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => value.put_as(on_gpu(32)),

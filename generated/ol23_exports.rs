@@ -1,6 +1,9 @@
 // Generated from api-spec/ by `make generated`. Do not edit.
 
 /// cbindgen:ignore
+const RELEASE: u32 = 23;
+
+/// cbindgen:ignore
 type ol_alloc_type_t = Raw<AllocType>;
 
 /// cbindgen:ignore
@@ -16,6 +19,9 @@ type ol_device_info_t = Raw<DeviceInfo>;
 type ol_device_iterate_cb_t = Option<DeviceIterateCb>;
 
 /// cbindgen:ignore
+type ol_event_flags_t = Raw<EventFlags>;
+
+/// cbindgen:ignore
 type ol_event_handle_t = EventHandle;
 
 /// cbindgen:ignore
@@ -25,10 +31,19 @@ type ol_event_info_t = Raw<EventInfo>;
 type ol_host_function_cb_t = Option<HostFunctionCb>;
 
 /// cbindgen:ignore
+type ol_init_args_t = InitArgs;
+
+/// cbindgen:ignore
+type ol_kernel_launch_prop_t = KernelLaunchProp;
+
+/// cbindgen:ignore
 type ol_kernel_launch_size_args_t = KernelLaunchSizeArgs;
 
 /// cbindgen:ignore
 type ol_mem_info_t = Raw<MemInfo>;
+
+/// cbindgen:ignore
+type ol_mem_migration_flags_t = MemMigrationFlags;
 
 /// cbindgen:ignore
 type ol_memory_register_flags_t = MemoryRegisterFlags;
@@ -38,6 +53,9 @@ type ol_platform_handle_t = PlatformHandle;
 
 /// cbindgen:ignore
 type ol_platform_info_t = Raw<PlatformInfo>;
+
+/// cbindgen:ignore
+type ol_platform_rpc_cb_t = Option<PlatformRpcCb>;
 
 /// cbindgen:ignore
 type ol_program_handle_t = ProgramHandle;
@@ -65,11 +83,14 @@ type ol_symbol_kind_t = Raw<SymbolKind>;
 /// Calls are counted, and each is undone by one olShutDown. A missing or broken driver only removes
 /// its own devices from the list; OFFLOAD_LOG=info says why.
 ///
+/// @param InitArgs (may be NULL) the backends; only the call that starts the library reads it
+/// @retval OL_ERRC_INVALID_NULL_POINTER if InitArgs has a count of backends and no list
+/// @retval OL_ERRC_INVALID_SIZE if the Size in InitArgs is less than the struct's
 /// @retval OL_ERRC_INVALID_VALUE if an OFFLOAD_* setting has a bad value
 /// @retval OL_ERRC_UNINITIALIZED if the process was forked while the library was started
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn olInit() -> ol_result_t {
-    enter(calls::Init {}, std::ptr::null())
+pub unsafe extern "C" fn olInit(InitArgs: *const ol_init_args_t) -> ol_result_t {
+    enter(RELEASE, calls::Init23 { InitArgs }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olInit, olInit@@@VERS1.0");
@@ -77,9 +98,10 @@ std::arch::global_asm!(".symver olInit, olInit@@@VERS1.0");
 /// olInit, told where it is called from. CodeLocation may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olInitWithCodeLoc(
+    InitArgs: *const ol_init_args_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::Init {}, CodeLocation)
+    enter(RELEASE, calls::Init23 { InitArgs }, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0");
@@ -93,7 +115,7 @@ std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0")
 /// @retval OL_ERRC_INVALID_ARGUMENT if the last call is made from a host function, which it would wait for
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olShutDown() -> ol_result_t {
-    enter(calls::ShutDown {}, std::ptr::null())
+    enter(RELEASE, calls::ShutDown22 {}, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
@@ -103,10 +125,59 @@ std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
 pub unsafe extern "C" fn olShutDownWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::ShutDown {}, CodeLocation)
+    enter(RELEASE, calls::ShutDown22 {}, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olShutDownWithCodeLoc, olShutDownWithCodeLoc@@@VERS1.0");
+
+/// Has a function see every RPC call of a platform's kernels, until the last olShutDown.
+///
+/// Callbacks are asked in the order of their registration, before the library's own opcodes, and run
+/// one at a time. Registering one again changes nothing.
+///
+/// @param Platform the platform whose kernels it serves
+/// @param Callback what to run, on a thread of the library's
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Platform`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Callback`
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olPlatformRegisterRPCCallback(
+    Platform: ol_platform_handle_t,
+    Callback: ol_platform_rpc_cb_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::PlatformRegisterRpcCallback23 {
+            Platform,
+            Callback,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olPlatformRegisterRPCCallback, olPlatformRegisterRPCCallback@@@VERS1.0"
+);
+
+/// olPlatformRegisterRPCCallback, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olPlatformRegisterRPCCallbackWithCodeLoc(
+    Platform: ol_platform_handle_t,
+    Callback: ol_platform_rpc_cb_t,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::PlatformRegisterRpcCallback23 {
+            Platform,
+            Callback,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olPlatformRegisterRPCCallbackWithCodeLoc, olPlatformRegisterRPCCallbackWithCodeLoc@@@VERS1.0"
+);
 
 /// Reads a property. Only the bytes of its value are written.
 ///
@@ -126,7 +197,8 @@ pub unsafe extern "C" fn olGetPlatformInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetPlatformInfo {
+        RELEASE,
+        calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -148,7 +220,8 @@ pub unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetPlatformInfo {
+        RELEASE,
+        calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -176,7 +249,8 @@ pub unsafe extern "C" fn olGetPlatformInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetPlatformInfoSize {
+        RELEASE,
+        calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -196,7 +270,8 @@ pub unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetPlatformInfoSize {
+        RELEASE,
+        calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -223,7 +298,8 @@ pub unsafe extern "C-unwind" fn olIterateDevices(
     UserData: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::IterateDevices {
+        RELEASE,
+        calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -241,7 +317,8 @@ pub unsafe extern "C-unwind" fn olIterateDevicesWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::IterateDevices {
+        RELEASE,
+        calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -271,7 +348,8 @@ pub unsafe extern "C" fn olGetDeviceInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetDeviceInfo {
+        RELEASE,
+        calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -293,7 +371,8 @@ pub unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetDeviceInfo {
+        RELEASE,
+        calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -321,7 +400,8 @@ pub unsafe extern "C" fn olGetDeviceInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetDeviceInfoSize {
+        RELEASE,
+        calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -341,7 +421,8 @@ pub unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetDeviceInfoSize {
+        RELEASE,
+        calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -356,7 +437,7 @@ std::arch::global_asm!(
 
 /// Makes an empty queue.
 ///
-/// @param Device where its work will run; not the virtual host device
+/// @param Device where its work will run
 /// @param[out] Queue the new queue
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Queue`
@@ -366,7 +447,8 @@ pub unsafe extern "C" fn olCreateQueue(
     Queue: *mut ol_queue_handle_t,
 ) -> ol_result_t {
     enter(
-        calls::CreateQueue {
+        RELEASE,
+        calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -384,7 +466,8 @@ pub unsafe extern "C" fn olCreateQueueWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::CreateQueue {
+        RELEASE,
+        calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -402,7 +485,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(calls::DestroyQueue { Queue }, std::ptr::null())
+    enter(RELEASE, calls::DestroyQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyQueue, olDestroyQueue@@@VERS1.0");
@@ -413,7 +496,7 @@ pub unsafe extern "C" fn olDestroyQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::DestroyQueue { Queue }, CodeLocation)
+    enter(RELEASE, calls::DestroyQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -427,7 +510,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if some of that work faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(calls::SyncQueue { Queue }, std::ptr::null())
+    enter(RELEASE, calls::SyncQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncQueue, olSyncQueue@@@VERS1.0");
@@ -438,11 +521,54 @@ pub unsafe extern "C" fn olSyncQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::SyncQueue { Queue }, CodeLocation)
+    enter(RELEASE, calls::SyncQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
     ".symver olSyncQueueWithCodeLoc, olSyncQueueWithCodeLoc@@@VERS1.0"
+);
+
+/// Says, without waiting, whether all of a queue's work is done. Failed work is done, and the next wait reports it.
+///
+/// @param Queue the queue to ask about
+/// @param[out] IsQueueWorkCompleted (may be NULL) the answer
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olQueryQueue(
+    Queue: ol_queue_handle_t,
+    IsQueueWorkCompleted: *mut bool,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::QueryQueue23 {
+            Queue,
+            IsQueueWorkCompleted,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(".symver olQueryQueue, olQueryQueue@@@VERS1.0");
+
+/// olQueryQueue, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olQueryQueueWithCodeLoc(
+    Queue: ol_queue_handle_t,
+    IsQueueWorkCompleted: *mut bool,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::QueryQueue23 {
+            Queue,
+            IsQueueWorkCompleted,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olQueryQueueWithCodeLoc, olQueryQueueWithCodeLoc@@@VERS1.0"
 );
 
 /// Holds a queue's later work back until some events are complete. The caller does not wait.
@@ -462,7 +588,8 @@ pub unsafe extern "C" fn olWaitEvents(
     NumEvents: usize,
 ) -> ol_result_t {
     enter(
-        calls::WaitEvents {
+        RELEASE,
+        calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -482,7 +609,8 @@ pub unsafe extern "C" fn olWaitEventsWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::WaitEvents {
+        RELEASE,
+        calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -512,7 +640,8 @@ pub unsafe extern "C" fn olLaunchHostFunction(
     UserData: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::LaunchHostFunction {
+        RELEASE,
+        calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -532,7 +661,8 @@ pub unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::LaunchHostFunction {
+        RELEASE,
+        calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -563,7 +693,8 @@ pub unsafe extern "C" fn olGetQueueInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetQueueInfo {
+        RELEASE,
+        calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -585,7 +716,8 @@ pub unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetQueueInfo {
+        RELEASE,
+        calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -613,7 +745,8 @@ pub unsafe extern "C" fn olGetQueueInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetQueueInfoSize {
+        RELEASE,
+        calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -633,7 +766,8 @@ pub unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetQueueInfoSize {
+        RELEASE,
+        calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -646,18 +780,31 @@ std::arch::global_asm!(
     ".symver olGetQueueInfoSizeWithCodeLoc, olGetQueueInfoSizeWithCodeLoc@@@VERS1.0"
 );
 
-/// Marks the present end of a queue. On an idle queue, the event is complete at once.
+/// Marks the present end of a queue.
+///
+/// A plain event on an idle queue is complete at once. A profiled one is work for the device, and
+/// ends a batch of launches.
 ///
 /// @param Queue the queue to mark
+/// @param Flags whether to profile it; any other value means NONE
 /// @param[out] Event the new event
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Event`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olCreateEvent(
     Queue: ol_queue_handle_t,
+    Flags: ol_event_flags_t,
     Event: *mut ol_event_handle_t,
 ) -> ol_result_t {
-    enter(calls::CreateEvent { Queue, Event }, std::ptr::null())
+    enter(
+        RELEASE,
+        calls::CreateEvent23 {
+            Queue,
+            Flags,
+            Event,
+        },
+        std::ptr::null(),
+    )
 }
 
 std::arch::global_asm!(".symver olCreateEvent, olCreateEvent@@@VERS1.0");
@@ -666,10 +813,19 @@ std::arch::global_asm!(".symver olCreateEvent, olCreateEvent@@@VERS1.0");
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olCreateEventWithCodeLoc(
     Queue: ol_queue_handle_t,
+    Flags: ol_event_flags_t,
     Event: *mut ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::CreateEvent { Queue, Event }, CodeLocation)
+    enter(
+        RELEASE,
+        calls::CreateEvent23 {
+            Queue,
+            Flags,
+            Event,
+        },
+        CodeLocation,
+    )
 }
 
 std::arch::global_asm!(
@@ -682,7 +838,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Event`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(calls::DestroyEvent { Event }, std::ptr::null())
+    enter(RELEASE, calls::DestroyEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyEvent, olDestroyEvent@@@VERS1.0");
@@ -693,7 +849,7 @@ pub unsafe extern "C" fn olDestroyEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::DestroyEvent { Event }, CodeLocation)
+    enter(RELEASE, calls::DestroyEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -707,7 +863,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if work before the event faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(calls::SyncEvent { Event }, std::ptr::null())
+    enter(RELEASE, calls::SyncEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncEvent, olSyncEvent@@@VERS1.0");
@@ -718,11 +874,64 @@ pub unsafe extern "C" fn olSyncEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::SyncEvent { Event }, CodeLocation)
+    enter(RELEASE, calls::SyncEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
     ".symver olSyncEventWithCodeLoc, olSyncEventWithCodeLoc@@@VERS1.0"
+);
+
+/// Waits for two profiled events, and gives the time between them on their device's clock.
+///
+/// @param StartEvent where the interval starts
+/// @param EndEvent where it ends, in any queue of the same device
+/// @param[out] ElapsedTime milliseconds, negative if EndEvent came first
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == StartEvent`
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == EndEvent`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == ElapsedTime`
+/// @retval OL_ERRC_BACKEND_FAILURE if work before an event faulted or trapped
+/// @retval OL_ERRC_INVALID_ARGUMENT if an event is not profiled
+/// @retval OL_ERRC_INVALID_DEVICE if the events are of two devices
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetEventElapsedTime(
+    StartEvent: ol_event_handle_t,
+    EndEvent: ol_event_handle_t,
+    ElapsedTime: *mut f32,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::GetEventElapsedTime23 {
+            StartEvent,
+            EndEvent,
+            ElapsedTime,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(".symver olGetEventElapsedTime, olGetEventElapsedTime@@@VERS1.0");
+
+/// olGetEventElapsedTime, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetEventElapsedTimeWithCodeLoc(
+    StartEvent: ol_event_handle_t,
+    EndEvent: ol_event_handle_t,
+    ElapsedTime: *mut f32,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::GetEventElapsedTime23 {
+            StartEvent,
+            EndEvent,
+            ElapsedTime,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olGetEventElapsedTimeWithCodeLoc, olGetEventElapsedTimeWithCodeLoc@@@VERS1.0"
 );
 
 /// Reads a property. Only the bytes of its value are written.
@@ -743,7 +952,8 @@ pub unsafe extern "C" fn olGetEventInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetEventInfo {
+        RELEASE,
+        calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -765,7 +975,8 @@ pub unsafe extern "C" fn olGetEventInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetEventInfo {
+        RELEASE,
+        calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -793,7 +1004,8 @@ pub unsafe extern "C" fn olGetEventInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetEventInfoSize {
+        RELEASE,
+        calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -813,7 +1025,8 @@ pub unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetEventInfoSize {
+        RELEASE,
+        calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -828,7 +1041,7 @@ std::arch::global_asm!(
 
 /// Allocates memory, aligned to 256 bytes and not cleared.
 ///
-/// @param Device the device that will use it; not the virtual host device
+/// @param Device the device that will use it
 /// @param Type where it lives
 /// @param Size its length in bytes
 /// @param[out] AllocationOut its address
@@ -844,7 +1057,8 @@ pub unsafe extern "C" fn olMemAlloc(
     AllocationOut: *mut *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::MemAlloc {
+        RELEASE,
+        calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -866,7 +1080,8 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::MemAlloc {
+        RELEASE,
+        calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -878,6 +1093,69 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
 
 std::arch::global_asm!(".symver olMemAllocWithCodeLoc, olMemAllocWithCodeLoc@@@VERS1.0");
 
+/// Like olMemAlloc, at any alignment. One above 256 takes up to that many bytes more of the device.
+///
+/// @param Device the device that will use it
+/// @param Type where it lives
+/// @param Size its length in bytes
+/// @param Alignment a power of two, which its address will be a multiple of
+/// @param[out] AllocationOut its address
+/// @retval OL_ERRC_INVALID_SIZE if `Size == 0`
+/// @retval OL_ERRC_INVALID_ARGUMENT if `Alignment == 0`
+/// @retval OL_ERRC_INVALID_ARGUMENT if `(Alignment & (Alignment - 1)) != 0`
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == AllocationOut`
+/// @retval OL_ERRC_OUT_OF_RESOURCES if there is not that much memory
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemAllocAligned(
+    Device: ol_device_handle_t,
+    Type: ol_alloc_type_t,
+    Size: usize,
+    Alignment: usize,
+    AllocationOut: *mut *mut std::ffi::c_void,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::MemAllocAligned23 {
+            Device,
+            Type,
+            Size,
+            Alignment,
+            AllocationOut,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(".symver olMemAllocAligned, olMemAllocAligned@@@VERS1.0");
+
+/// olMemAllocAligned, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemAllocAlignedWithCodeLoc(
+    Device: ol_device_handle_t,
+    Type: ol_alloc_type_t,
+    Size: usize,
+    Alignment: usize,
+    AllocationOut: *mut *mut std::ffi::c_void,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::MemAllocAligned23 {
+            Device,
+            Type,
+            Size,
+            Alignment,
+            AllocationOut,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olMemAllocAlignedWithCodeLoc, olMemAllocAlignedWithCodeLoc@@@VERS1.0"
+);
+
 /// Frees an allocation without waiting. Work that was submitted before the call may still use it:
 /// the memory is handed out again only after that work.
 ///
@@ -886,7 +1164,7 @@ std::arch::global_asm!(".symver olMemAllocWithCodeLoc, olMemAllocWithCodeLoc@@@V
 /// @retval OL_ERRC_INVALID_ARGUMENT if Address is not the start of a live allocation
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olMemFree(Address: *mut std::ffi::c_void) -> ol_result_t {
-    enter(calls::MemFree { Address }, std::ptr::null())
+    enter(RELEASE, calls::MemFree22 { Address }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olMemFree, olMemFree@@@VERS1.0");
@@ -897,7 +1175,7 @@ pub unsafe extern "C" fn olMemFreeWithCodeLoc(
     Address: *mut std::ffi::c_void,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::MemFree { Address }, CodeLocation)
+    enter(RELEASE, calls::MemFree22 { Address }, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olMemFreeWithCodeLoc, olMemFreeWithCodeLoc@@@VERS1.0");
@@ -929,7 +1207,8 @@ pub unsafe extern "C" fn olMemcpy(
     Size: usize,
 ) -> ol_result_t {
     enter(
-        calls::Memcpy {
+        RELEASE,
+        calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -955,7 +1234,8 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::Memcpy {
+        RELEASE,
+        calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -991,7 +1271,8 @@ pub unsafe extern "C" fn olMemFill(
     FillSize: usize,
 ) -> ol_result_t {
     enter(
-        calls::MemFill {
+        RELEASE,
+        calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1015,7 +1296,8 @@ pub unsafe extern "C" fn olMemFillWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::MemFill {
+        RELEASE,
+        calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1036,7 +1318,7 @@ std::arch::global_asm!(".symver olMemFillWithCodeLoc, olMemFillWithCodeLoc@@@VER
 /// @param Device the device that will use it
 /// @param Ptr the range's first byte
 /// @param Size its length in bytes
-/// @param Flags ignored
+/// @param Flags nothing is pinned without LOCK_MEMORY; other bits are ignored
 /// @param[out] PinnedPtr where the device sees the range
 /// @retval OL_ERRC_INVALID_SIZE if `Size == 0`
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
@@ -1052,7 +1334,8 @@ pub unsafe extern "C" fn olMemRegister(
     PinnedPtr: *mut *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::MemRegister {
+        RELEASE,
+        calls::MemRegister23 {
             Device,
             Ptr,
             Size,
@@ -1076,7 +1359,8 @@ pub unsafe extern "C" fn olMemRegisterWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::MemRegister {
+        RELEASE,
+        calls::MemRegister23 {
             Device,
             Ptr,
             Size,
@@ -1095,6 +1379,7 @@ std::arch::global_asm!(
 ///
 /// @param Device the device that the range was registered for
 /// @param Ptr any address in the range
+/// @param Flags ignored: a pin that outlived its registration could outlive the pages too
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Ptr`
 /// @retval OL_ERRC_INVALID_ARGUMENT if Ptr is in no registered range
@@ -1102,11 +1387,14 @@ std::arch::global_asm!(
 pub unsafe extern "C" fn olMemUnregister(
     Device: ol_device_handle_t,
     Ptr: *mut std::ffi::c_void,
+    Flags: ol_memory_register_flags_t,
 ) -> ol_result_t {
     enter(
-        calls::MemUnregister {
+        RELEASE,
+        calls::MemUnregister23 {
             Device,
             Ptr,
+            Flags,
         },
         std::ptr::null(),
     )
@@ -1119,12 +1407,15 @@ std::arch::global_asm!(".symver olMemUnregister, olMemUnregister@@@VERS1.0");
 pub unsafe extern "C" fn olMemUnregisterWithCodeLoc(
     Device: ol_device_handle_t,
     Ptr: *mut std::ffi::c_void,
+    Flags: ol_memory_register_flags_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::MemUnregister {
+        RELEASE,
+        calls::MemUnregister23 {
             Device,
             Ptr,
+            Flags,
         },
         CodeLocation,
     )
@@ -1132,6 +1423,71 @@ pub unsafe extern "C" fn olMemUnregisterWithCodeLoc(
 
 std::arch::global_asm!(
     ".symver olMemUnregisterWithCodeLoc, olMemUnregisterWithCodeLoc@@@VERS1.0"
+);
+
+/// Moves managed memory to a queue's device or to the host, in the queue's order, ahead of its use.
+///
+/// It changes only speed. Other memory is passed over, and so is all memory on a device whose driver
+/// does not move it.
+///
+/// @param Queue orders the move
+/// @param Count how many ranges there are
+/// @param Mems (may be NULL) the first byte of each
+/// @param Sizes (may be NULL) the bytes of each, which may be 0
+/// @param Flags which way they move
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `Count > 0 && Mems == NULL`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `Count > 0 && Sizes == NULL`
+/// @retval OL_ERRC_INVALID_ENUMERATION if `Flags > 3`
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
+/// @retval OL_ERRC_INVALID_SIZE if a range runs past the end of its allocation
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemPrefetch(
+    Queue: ol_queue_handle_t,
+    Count: usize,
+    Mems: *mut *const std::ffi::c_void,
+    Sizes: *const usize,
+    Flags: ol_mem_migration_flags_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::MemPrefetch23 {
+            Queue,
+            Count,
+            Mems,
+            Sizes,
+            Flags,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(".symver olMemPrefetch, olMemPrefetch@@@VERS1.0");
+
+/// olMemPrefetch, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olMemPrefetchWithCodeLoc(
+    Queue: ol_queue_handle_t,
+    Count: usize,
+    Mems: *mut *const std::ffi::c_void,
+    Sizes: *const usize,
+    Flags: ol_mem_migration_flags_t,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::MemPrefetch23 {
+            Queue,
+            Count,
+            Mems,
+            Sizes,
+            Flags,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olMemPrefetchWithCodeLoc, olMemPrefetchWithCodeLoc@@@VERS1.0"
 );
 
 /// Reads a property. Only the bytes of its value are written.
@@ -1153,7 +1509,8 @@ pub unsafe extern "C" fn olGetMemInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetMemInfo {
+        RELEASE,
+        calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1175,7 +1532,8 @@ pub unsafe extern "C" fn olGetMemInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetMemInfo {
+        RELEASE,
+        calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1204,7 +1562,8 @@ pub unsafe extern "C" fn olGetMemInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetMemInfoSize {
+        RELEASE,
+        calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1224,7 +1583,8 @@ pub unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetMemInfoSize {
+        RELEASE,
+        calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1258,7 +1618,8 @@ pub unsafe extern "C" fn olCreateProgram(
     Program: *mut ol_program_handle_t,
 ) -> ol_result_t {
     enter(
-        calls::CreateProgram {
+        RELEASE,
+        calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1280,7 +1641,8 @@ pub unsafe extern "C" fn olCreateProgramWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::CreateProgram {
+        RELEASE,
+        calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1311,7 +1673,8 @@ pub unsafe extern "C" fn olIsValidBinary(
     Valid: *mut bool,
 ) -> ol_result_t {
     enter(
-        calls::IsValidBinary {
+        RELEASE,
+        calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1333,7 +1696,8 @@ pub unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::IsValidBinary {
+        RELEASE,
+        calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1354,7 +1718,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Program`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(Program: ol_program_handle_t) -> ol_result_t {
-    enter(calls::DestroyProgram { Program }, std::ptr::null())
+    enter(RELEASE, calls::DestroyProgram22 { Program }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyProgram, olDestroyProgram@@@VERS1.0");
@@ -1365,7 +1729,7 @@ pub unsafe extern "C" fn olDestroyProgramWithCodeLoc(
     Program: ol_program_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(calls::DestroyProgram { Program }, CodeLocation)
+    enter(RELEASE, calls::DestroyProgram22 { Program }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -1390,7 +1754,8 @@ pub unsafe extern "C" fn olGetSymbol(
     Symbol: *mut ol_symbol_handle_t,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbol {
+        RELEASE,
+        calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1412,7 +1777,8 @@ pub unsafe extern "C" fn olGetSymbolWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbol {
+        RELEASE,
+        calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1445,7 +1811,8 @@ pub unsafe extern "C" fn olGetSymbolInfo(
     PropValue: *mut std::ffi::c_void,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbolInfo {
+        RELEASE,
+        calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1467,7 +1834,8 @@ pub unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbolInfo {
+        RELEASE,
+        calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1496,7 +1864,8 @@ pub unsafe extern "C" fn olGetSymbolInfoSize(
     PropSizeRet: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbolInfoSize {
+        RELEASE,
+        calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1516,7 +1885,8 @@ pub unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::GetSymbolInfoSize {
+        RELEASE,
+        calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1531,41 +1901,53 @@ std::arch::global_asm!(
 
 /// Runs a kernel over a grid.
 ///
-/// The arguments are laid out like a C struct of the kernel's parameters, at any alignment. They are
-/// read before the call returns, and bytes past the last parameter are ignored. A shape beyond the
-/// limits of the device or the kernel is refused, never cut down.
+/// There is one argument for each of the kernel's parameters, of that parameter's size and at any
+/// alignment. A size of 0 stands for a value of all zeros, whose pointer is not read. The arguments
+/// are read before the call returns. A shape beyond the limits of the device or the kernel is refused,
+/// never cut down.
 ///
 /// @param Queue (may be NULL) orders the launch; with none, it is done on return
 /// @param Device the device of the kernel and the queue
 /// @param Kernel the kernel to run
-/// @param ArgumentsData (may be NULL) its arguments
-/// @param ArgumentsSize their length in bytes
 /// @param LaunchSizeArgs the shape of the launch
-/// @retval OL_ERRC_INVALID_ARGUMENT if `ArgumentsSize > 0 && ArgumentsData == NULL`
+/// @param Properties (may be NULL) a list that ends with OL_KERNEL_LAUNCH_PROP_END
+/// @param NumArgs how many arguments there are
+/// @param ArgPtrs (may be NULL) the address of each
+/// @param ArgSizes (may be NULL) the bytes of each
+/// @retval OL_ERRC_INVALID_ARGUMENT if `(ArgPtrs == NULL) != (ArgSizes == NULL)`
+/// @retval OL_ERRC_INVALID_ARGUMENT if `NumArgs > 0 && ArgPtrs == NULL`
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == LaunchSizeArgs`
-/// @retval OL_ERRC_INVALID_ARGUMENT if the arguments end before the kernel's last parameter
+/// @retval OL_ERRC_INVALID_ARGUMENT if the count or a size is not the kernel's, or an argument with a size is NULL
 /// @retval OL_ERRC_INVALID_DEVICE if the queue or the kernel belongs to another device
-/// @retval OL_ERRC_INVALID_SIZE if a size of the shape is 0 or beyond a limit
+/// @retval OL_ERRC_INVALID_ENUMERATION if a property is unknown
+/// @retval OL_ERRC_INVALID_NULL_POINTER if a property has no data
+/// @retval OL_ERRC_INVALID_SIZE if a size of the shape is 0 or beyond a limit, or a cooperative launch has too many groups
 /// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+/// @retval OL_ERRC_UNSUPPORTED if the launch is cooperative, and the device has no such launches
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olLaunchKernel(
     Queue: ol_queue_handle_t,
     Device: ol_device_handle_t,
     Kernel: ol_symbol_handle_t,
-    ArgumentsData: *const std::ffi::c_void,
-    ArgumentsSize: usize,
     LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+    Properties: *const ol_kernel_launch_prop_t,
+    NumArgs: usize,
+    ArgPtrs: *mut *mut std::ffi::c_void,
+    ArgSizes: *const usize,
 ) -> ol_result_t {
     enter(
-        calls::LaunchKernel {
+        RELEASE,
+        calls::LaunchKernel23 {
             Queue,
             Device,
             Kernel,
-            ArgumentsData,
-            ArgumentsSize,
             LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
         },
         std::ptr::null(),
     )
@@ -1579,19 +1961,24 @@ pub unsafe extern "C" fn olLaunchKernelWithCodeLoc(
     Queue: ol_queue_handle_t,
     Device: ol_device_handle_t,
     Kernel: ol_symbol_handle_t,
-    ArgumentsData: *const std::ffi::c_void,
-    ArgumentsSize: usize,
     LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+    Properties: *const ol_kernel_launch_prop_t,
+    NumArgs: usize,
+    ArgPtrs: *mut *mut std::ffi::c_void,
+    ArgSizes: *const usize,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::LaunchKernel {
+        RELEASE,
+        calls::LaunchKernel23 {
             Queue,
             Device,
             Kernel,
-            ArgumentsData,
-            ArgumentsSize,
             LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
         },
         CodeLocation,
     )
@@ -1621,7 +2008,8 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancy(
     GroupSize: *mut usize,
 ) -> ol_result_t {
     enter(
-        calls::CalculateOptimalOccupancy {
+        RELEASE,
+        calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,
@@ -1645,7 +2033,8 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
     enter(
-        calls::CalculateOptimalOccupancy {
+        RELEASE,
+        calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,
@@ -1657,4 +2046,66 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
 
 std::arch::global_asm!(
     ".symver olCalculateOptimalOccupancyWithCodeLoc, olCalculateOptimalOccupancyWithCodeLoc@@@VERS1.0"
+);
+
+/// Finds the most groups that a cooperative launch of a kernel can have.
+///
+/// The answer is 0 if the kernel cannot have a group of that size, or that much local memory.
+///
+/// @param Device any device: the answer is for the kernel's own
+/// @param Kernel the kernel to launch
+/// @param LaunchSizeArgs the local memory and the group size, whose y counts if Dimensions is 2 or more, and z if it is 3
+/// @param[out] MaxGroupCount the groups, over all three axes
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Device`
+/// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Kernel`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == LaunchSizeArgs`
+/// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == MaxGroupCount`
+/// @retval OL_ERRC_SYMBOL_KIND if Kernel is a variable
+/// @retval OL_ERRC_UNSUPPORTED if the device has no cooperative launches
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCount(
+    Device: ol_device_handle_t,
+    Kernel: ol_symbol_handle_t,
+    LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+    MaxGroupCount: *mut u32,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::GetKernelMaxCooperativeGroupCount23 {
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            MaxGroupCount,
+        },
+        std::ptr::null(),
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olGetKernelMaxCooperativeGroupCount, olGetKernelMaxCooperativeGroupCount@@@VERS1.0"
+);
+
+/// olGetKernelMaxCooperativeGroupCount, told where it is called from. CodeLocation may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
+    Device: ol_device_handle_t,
+    Kernel: ol_symbol_handle_t,
+    LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+    MaxGroupCount: *mut u32,
+    CodeLocation: *mut ol_code_location_t,
+) -> ol_result_t {
+    enter(
+        RELEASE,
+        calls::GetKernelMaxCooperativeGroupCount23 {
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            MaxGroupCount,
+        },
+        CodeLocation,
+    )
+}
+
+std::arch::global_asm!(
+    ".symver olGetKernelMaxCooperativeGroupCountWithCodeLoc, olGetKernelMaxCooperativeGroupCountWithCodeLoc@@@VERS1.0"
 );

@@ -1,4 +1,6 @@
-//! The virtual host device: a name for the host's side of a copy. It runs nothing.
+//! The virtual host device: a name for the host's side of a copy. It runs no kernels.
+
+mod context;
 
 use std::sync::Arc;
 
@@ -16,15 +18,40 @@ pub static HOST: Backend = Backend {
     discover: || Ok(vec![Box::new(HostDevice::new())]),
 };
 
+/// From LLVM 23 on, it has memory and queues.
+pub static HOST_WITH_QUEUES: Backend = Backend {
+    discover: || Ok(vec![Box::new(HostDevice::with_queues())]),
+    ..HOST
+};
+
 struct HostDevice(DeviceInfo);
 
+/// Programs match on these values, so they are LLVM's.
 impl HostDevice {
-    /// Programs match on these values, so they are LLVM's.
+    fn with_queues() -> Self {
+        Self(DeviceInfo {
+            name: "Host Offload Device".into(),
+            product_name: "Host".into(),
+            vendor: "Unknown".into(),
+            vendor_id: 1,
+            driver_version: "Unknown".into(),
+            max_allocation: 1,
+            global_memory: 1,
+            local_memory: 1,
+            behaviour: Behaviour {
+                shares_host_memory: true,
+                ..Behaviour::default()
+            },
+            ..Self::new().0
+        })
+    }
+
     fn new() -> Self {
         Self(DeviceInfo {
             kind: DeviceType::Host,
             name: NAME.into(),
             product_name: NAME.into(),
+            architecture: String::new(),
             uid: "HOST".into(),
             vendor: "Liboffload".into(),
             vendor_id: 0,
@@ -63,6 +90,9 @@ impl Device for HostDevice {
     }
 
     fn open(&'static self) -> Result<Arc<dyn Context>> {
+        if self.0.behaviour.shares_host_memory {
+            return Ok(Arc::new(context::Host));
+        }
         bail!(
             InvalidDevice,
             "the virtual host device has no queues or memory of its own; \

@@ -1,0 +1,2 @@
+// The same kernels, built with --rpc-doorbell.
+#include "rpc_custom.c"

@@ -1,1 +1,0 @@
-../../../../src/backend/host.rs
