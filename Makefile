@@ -149,9 +149,14 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 
+CRATES := OFFLOAD_LOWER="$(CURDIR)/$(LOWER)" cargo test --workspace --exclude unittests
+ON_STAND_INS := STAND_IN_IMAGES="$(CURDIR)/target/tmp/images" \
+  LD_LIBRARY_PATH="$(CURDIR)/target/stand-ins/cuda:$(CURDIR)/target/stand-ins/hsa"
+
 # The tests themselves are built for debugging; what they load is built for PROFILE.
 run-tests: all stand-ins images $(DEMO) clone check-bench
-	cargo test --workspace --exclude unittests
+	$(CRATES)
+	$(ON_STAND_INS) $(CRATES) --test api --test batching
 	cargo test -p unittests
 	$(VALGRIND) SUITE_RIGS=mixed $(SUITE) trust::model::on_one_thread
 
@@ -174,6 +179,7 @@ valgrind: all stand-ins images
 
 clone:
 	scripts/install-from-clone target/clone
+	scripts/build-rust-example target/clone
 
 export PREFIX DESTDIR
 # Under sudo there is often no cargo: what `make` has built is installed.

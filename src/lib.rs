@@ -37,3 +37,15 @@ mod start;
 pub mod types;
 #[expect(unsafe_code, reason = "it lends borrowed work to other threads")]
 mod workers;
+
+pub use api::memory::operand_on;
+pub use backend::owned::{Separate, Values};
+pub use error::Error;
+pub use extent::Extent;
+pub use host_bytes::HostBytes;
+pub use panics::panic_message;
+pub use runtime::{
+    Device, Event, Handle, LaunchShape, Operand, Program, Queue, RUNTIME, Runtime, Symbol,
+};
+pub use shape::Shape;
+pub use start::Start;

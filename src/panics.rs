@@ -18,8 +18,12 @@ pub fn log_them() {
 
 #[cold]
 fn explain(payload: Box<dyn Any + Send>) -> Error {
-    let message = (payload.downcast_ref::<&str>().copied())
-        .or(payload.downcast_ref::<String>().map(String::as_str))
-        .unwrap_or("no message");
+    let message = panic_message(&*payload);
     error!(Unknown, "internal error in liboffload: {message}")
+}
+
+pub fn panic_message(payload: &dyn Any) -> &str {
+    (payload.downcast_ref::<&str>().copied())
+        .or(payload.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("no message")
 }

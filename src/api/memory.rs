@@ -75,10 +75,18 @@ pub(super) unsafe fn copy_shape(
 /// Memory that is stated to be a device's, or that a driver knows, stays allocated until the work
 /// on it is done. Any other is mapped on the host during `'a`.
 unsafe fn operand<'a>(extent: &'a Extent, device: Handle<Device>) -> Result<Operand<'a>> {
-    let (extent, device) = (*extent, RUNTIME.devices.get(device)?);
+    let device = RUNTIME.devices.get(device)?;
+    // SAFETY: the caller vouches for it.
+    Ok(unsafe { operand_on(*extent, device) })
+}
+
+/// # Safety
+/// As for [`operand`], and for all of `'a`.
+#[inline]
+pub unsafe fn operand_on<'a>(extent: Extent, device: &'static Device) -> Operand<'a> {
     let home = Home::Device(device.index());
     // SAFETY: the caller vouches for it, and the runtime asks the drivers before it touches it.
-    Ok(unsafe {
+    unsafe {
         match device.is_virtual_host() {
             true => Operand::Host(HostBytes::new(extent)),
             false => Operand::Device(
@@ -86,7 +94,7 @@ unsafe fn operand<'a>(extent: &'a Extent, device: Handle<Device>) -> Result<Oper
                 Buffer::of_application(Place { extent, home }, device.behaviour()),
             ),
         }
-    })
+    }
 }
 
 /// # Safety

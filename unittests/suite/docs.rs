@@ -53,6 +53,7 @@ pub fn register(s: &mut Suite) {
             "crates/cli/src",
             "crates/compiler/src",
             "crates/cpu-exec/src",
+            "crates/offload-build/src",
         ];
         assert_eq!(page, settings_in(&code, "(?<=\")"));
     });
@@ -126,7 +127,7 @@ fn steps(block: &Block<'_>, file: &str) -> String {
     let save = match label {
         "norun" => return String::new(),
         "" | "output" => String::new(),
-        name => format!("cp {file} '{name}'\n"),
+        name => format!("install -D -m 644 {file} '{name}'\n"),
     };
     let check = match language {
         "sh" => format!("source {file} >>\"$0/.printed\" 2>&1"),

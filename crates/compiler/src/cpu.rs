@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 
 use offload_images::cpu as format;
 
@@ -58,8 +59,18 @@ pub fn build(dir: &BuildDir, program: &str) -> Result<Vec<u8>> {
     Ok(image)
 }
 
+static CHOSEN_TOOL: OnceLock<PathBuf> = OnceLock::new();
+
+/// For a program that has no `offload-lower` beside it. The first call holds.
+pub fn use_lowering_tool(path: PathBuf) {
+    _ = CHOSEN_TOOL.set(path);
+}
+
 /// The tool is installed beside the `offload` command.
 fn lowering_tool() -> Result<PathBuf> {
+    if let Some(tool) = CHOSEN_TOOL.get() {
+        return Ok(tool.clone());
+    }
     let command = std::env::current_exe().map_err(Error::file("/proc/self/exe"))?;
     let tool = command.with_file_name(LOWER);
     if !tool.is_file() {

@@ -25,11 +25,13 @@ use std::path::{Path, PathBuf};
 
 use build_dir::BuildDir;
 pub use bundle::compile_bundle;
+pub use cpu::use_lowering_tool;
 pub use embed::embed;
 pub use error::{Error, Result};
 pub use flags::{Flags, split_command_line};
 pub use process::stop_builds;
 pub use target::Target;
+pub use tools::setting;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -41,6 +43,18 @@ pub struct Options {
     pub rpc_doorbell: bool,
     /// Asks for [`Output::dependencies`], as rules for this file.
     pub make_target: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            flags: Flags::default(),
+            ptx: false,
+            rpc_doorbell: false,
+            make_target: None,
+        }
+    }
 }
 
 pub struct Output {
@@ -60,11 +74,8 @@ pub fn compile(options: &Options, sources: &[PathBuf]) -> Result<Output> {
 /// may be newer than the driver, whose own compiler is always right.
 pub fn compile_ir(target: Target, module: &[u8]) -> Result<Output> {
     let options = Options {
-        target,
-        flags: Flags::default(),
         ptx: true,
-        rpc_doorbell: false,
-        make_target: None,
+        ..Options::new(target)
     };
     let dir = BuildDir::open(&options)?;
     let source = dir.write("bc", module)?;

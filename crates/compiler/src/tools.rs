@@ -48,7 +48,8 @@ impl Toolchain {
     }
 }
 
-fn setting(name: &str) -> Option<PathBuf> {
+/// The path in a variable of the environment, unless that is blank.
+pub fn setting(name: &str) -> Option<PathBuf> {
     let value = env::var_os(name)?;
     let value = value.to_str().map_or(&*value, |text| {
         let blank = |c: char| c.is_whitespace() || c == '\u{feff}';

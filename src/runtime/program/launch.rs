@@ -12,7 +12,7 @@ use crate::runtime::queue::{HostWork, Op, Queue, RpcLaunch};
 use crate::types::Dimensions;
 
 /// A launch's size as the application asks for it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct LaunchShape {
     pub groups: Dimensions,
     pub group_size: Dimensions,

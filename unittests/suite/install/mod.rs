@@ -4,6 +4,7 @@ mod bundle;
 mod package;
 mod prefix;
 mod projects;
+mod rust;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,6 +18,7 @@ pub fn register(s: &mut Suite) {
     prefix::register(s);
     package::register(s);
     bundle::register(s);
+    rust::register(s);
     for (origin, install) in [
         ("a_moved_install", moved as fn(&Folder) -> PathBuf),
         ("the_package", |folder| package::unpack(folder).join("usr")),
