@@ -152,9 +152,20 @@ pub trait Memory: Send + Sync {
 }
 
 pub trait Ledger: Send + Sync {
-    /// A block is handed out with this size, or else it is freed and the work that could use it is
-    /// done.
-    fn note(&self, index: usize, size: Option<usize>);
+    fn note(&self, index: usize, change: BlockChange);
+
+    /// Whether a [`BlockChange::FreedBehindWork`] would be of use.
+    fn is_watched(&self) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub enum BlockChange {
+    /// With the size that was asked for.
+    HandedOut(usize),
+    /// It is freed, and the streams already have all the work that may still use it.
+    FreedBehindWork,
+    /// It is freed, and that work is done.
+    Returned,
 }
 
 /// A loaded image. Dropping it unloads it; none of its kernels is in flight by then, or launched

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use cpu_exec::{Block, Blocks};
 use parking_lot::RwLock;
 
-use crate::backend::Ledger;
+use crate::backend::{BlockChange, Ledger};
 use crate::extent::Extent;
 
 static KNOWN: Known = Known {
@@ -18,15 +18,18 @@ static KNOWN: Known = Known {
     next_number: AtomicU64::new(1),
     is_watched: AtomicBool::new(false),
     generation: AtomicU64::new(0),
+    launches: AtomicU64::new(0),
 };
 
 struct Known {
     /// By start and number. A registered range may overlap others.
     areas: RwLock<BTreeMap<(usize, u64), Arc<Area>>>,
     next_number: AtomicU64,
-    /// Until a launch is checked, nobody needs to hear of changes.
+    /// Until a kernel that is checked has been looked up, nobody needs to hear of changes.
     is_watched: AtomicBool,
     generation: AtomicU64,
+    /// How many checked launches the streams have been given.
+    launches: AtomicU64,
 }
 
 /// An allocation, a registered range or an image's variable.
@@ -40,16 +43,31 @@ struct Area {
 #[derive(Default)]
 struct Slot {
     size: AtomicUsize,
-    /// How often it was handed out or taken back, so it is odd while the block is live.
-    changes: AtomicU64,
+    /// How often it has been handed out.
+    lives: AtomicU64,
+    /// To checked launches from this number on, it is freed.
+    freed_from: AtomicU64,
+}
+
+/// The memory as one checked launch may use it.
+#[derive(Clone, Copy)]
+pub struct View {
+    launch: u64,
 }
 
 /// Kernels may touch the memory while this lasts.
 pub struct Listing(Arc<Area>);
 
-pub fn for_checker() -> &'static dyn Blocks {
+pub fn watch() {
     KNOWN.is_watched.store(true, Relaxed);
-    &KNOWN
+}
+
+impl View {
+    pub fn of_next_launch() -> Self {
+        Self {
+            launch: KNOWN.launches.fetch_add(1, Relaxed),
+        }
+    }
 }
 
 fn note_change() {
@@ -89,46 +107,57 @@ impl Area {
         (self.bytes.start, self.number)
     }
 
-    fn nearest(&self, address: usize) -> Option<Block> {
-        let block = |bytes, changes: u64| Block {
-            bytes,
-            serial: (self.number << 32).wrapping_add(changes),
-            is_freed: changes.is_multiple_of(2),
-        };
+    fn nearest(&self, address: usize, view: View) -> Option<Block> {
+        let serial = self.number << 32;
         let Some((stride, slots)) = self.slots.get() else {
-            return Some(block(self.bytes.clone(), 1));
+            return Some(Block {
+                bytes: self.bytes.clone(),
+                serial,
+                is_freed: false,
+            });
         };
         let own = (address.saturating_sub(self.bytes.start) / stride).min(slots.len() - 1);
         let around = (own.saturating_sub(1)..slots.len().min(own + 2)).filter_map(|index| {
-            let (changes, start) = (
-                slots[index].changes.load(Acquire),
-                self.bytes.start + index * stride,
-            );
-            (changes > 0).then(|| block(start..start + slots[index].size.load(Relaxed), changes))
+            let (slot, start) = (&slots[index], self.bytes.start + index * stride);
+            let lives = slot.lives.load(Acquire);
+            (lives > 0).then(|| Block {
+                bytes: start..start + slot.size.load(Relaxed),
+                serial: serial.wrapping_add(lives),
+                is_freed: view.launch >= slot.freed_from.load(Relaxed),
+            })
         });
         around.min_by_key(|block| block.distance_to(address))
     }
 }
 
 impl Ledger for Area {
-    fn note(&self, index: usize, size: Option<usize>) {
+    fn note(&self, index: usize, change: BlockChange) {
         let Some((_, slots)) = self.slots.get() else {
             return;
         };
         let slot = &slots[index];
-        size.inspect(|&size| slot.size.store(size, Relaxed));
-        let changes = slot.changes.load(Relaxed);
-        // A block may come back that the application never had.
-        if size.is_some() == changes.is_multiple_of(2) {
-            slot.changes.store(changes + 1, Release);
+        match change {
+            BlockChange::HandedOut(size) => {
+                slot.size.store(size, Relaxed);
+                slot.freed_from.store(u64::MAX, Relaxed);
+                slot.lives.store(slot.lives.load(Relaxed) + 1, Release);
+            }
+            BlockChange::FreedBehindWork => {
+                slot.freed_from.store(KNOWN.launches.load(Relaxed), Relaxed)
+            }
+            BlockChange::Returned => slot.freed_from.store(0, Relaxed),
         }
         note_change();
     }
+
+    fn is_watched(&self) -> bool {
+        KNOWN.is_watched.load(Relaxed)
+    }
 }
 
-impl Blocks for Known {
+impl Blocks for View {
     fn nearest(&self, address: usize) -> Option<Block> {
-        let areas = self.areas.read();
+        let areas = KNOWN.areas.read();
         let mut below = areas.range(..=(address, u64::MAX)).map(|(_, area)| area);
         let (last, next) = (
             below.clone().next_back(),
@@ -138,11 +167,11 @@ impl Blocks for Known {
         let candidates = [holder, last, next.map(|(_, area)| area)]
             .into_iter()
             .flatten();
-        let blocks = candidates.filter_map(|area| area.nearest(address));
+        let blocks = candidates.filter_map(|area| area.nearest(address, *self));
         blocks.min_by_key(|block| block.distance_to(address))
     }
 
     fn generation(&self) -> u64 {
-        self.generation.load(Acquire)
+        KNOWN.generation.load(Acquire)
     }
 }

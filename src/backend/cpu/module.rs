@@ -7,7 +7,7 @@ use cpu_exec::{Global, Image, LoadError, MAX_DYNAMIC_LOCAL, MAX_GROUP_SIZE};
 use crossbeam_utils::CachePadded;
 use offload_images::RPC_CLIENT;
 
-use super::blocks::Listing;
+use super::blocks::{self, Listing};
 use super::client::Client;
 use super::doorbell::CpuDoorbell;
 use crate::backend::{Kernel, KernelInfo, Module, Parameter, Stage};
@@ -59,6 +59,9 @@ impl CpuModule {
             offset: it.offset as usize,
             size: it.size as usize,
         });
+        if code.is_checked() {
+            blocks::watch();
+        }
         let info = KernelInfo {
             parameters: parameters.collect(),
             argument_size: code.argument_size(),

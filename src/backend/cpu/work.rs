@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cpu_exec::{Check, Launch, Runner, Stop, Wait};
 
-use super::blocks;
+use super::blocks::View;
 use super::module::CpuKernel;
 use super::suspension::Suspension;
 use crate::backend::{Grid, Word};
@@ -29,7 +29,11 @@ pub enum Work {
 
 /// A kernel outlives its launches, so they need not count references to it across cores.
 #[derive(Clone, Copy)]
-pub struct KernelRef(NonNull<CpuKernel>);
+pub struct KernelRef {
+    kernel: NonNull<CpuKernel>,
+    /// Present if the kernel was built with `--check`.
+    view: Option<View>,
+}
 
 // SAFETY: it stands for a shared reference to a kernel, which is `Sync`.
 unsafe impl Send for KernelRef {}
@@ -40,12 +44,15 @@ impl KernelRef {
     /// # Safety
     /// The kernel must outlast every use, so there can be none once the work counts as done.
     pub unsafe fn new(kernel: &CpuKernel) -> Self {
-        Self(kernel.into())
+        Self {
+            kernel: kernel.into(),
+            view: kernel.code.is_checked().then(View::of_next_launch),
+        }
     }
 
     fn get(&self) -> &CpuKernel {
         // SAFETY: the caller of `new` promised this.
-        unsafe { self.0.as_ref() }
+        unsafe { self.kernel.as_ref() }
     }
 }
 
@@ -59,12 +66,13 @@ impl Work {
 
     /// What all threads of a launch must share, if its kernel was built with `--check`.
     pub fn check(&self) -> Option<Box<Check>> {
-        match self {
-            Self::Launch(kernel, grid) if kernel.get().code.is_checked() => Some(Box::new(
-                Check::new(blocks::for_checker(), grid.dynamic_local),
-            )),
-            _ => None,
-        }
+        let Self::Launch(kernel, grid) = self else {
+            return None;
+        };
+        Some(Box::new(Check::new(
+            Box::new(kernel.view?),
+            grid.dynamic_local,
+        )))
     }
 
     /// Whether its units may wait for each other.

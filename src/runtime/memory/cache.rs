@@ -8,8 +8,8 @@ use super::Memory;
 use super::class::LARGEST_SMALL;
 use super::pool::{Block, Layout, OwnedSpan, Pool};
 use super::table::{Claimed, Span};
-use crate::backend::DriverAccess;
 use crate::backend::owned::Buffer;
+use crate::backend::{BlockChange, DriverAccess};
 use crate::error::{Result, bail};
 use crate::os;
 use crate::runtime::device::Device;
@@ -234,6 +234,10 @@ impl Cache {
         let tracker = self.memory.tracker;
         if tracker.is_quiet_since(claimed.allocated_at) {
             return self.put(claimed.block).1 + self.held.load(Relaxed);
+        }
+        if claimed.is_watched && tracker.is_issued_since(claimed.allocated_at) {
+            (self.pool.lock().span_of(claimed.block))
+                .note(claimed.block, BlockChange::FreedBehindWork);
         }
         self.held.fetch_add(claimed.stride, SeqCst);
         // A fence for each small block would cost more than the block.

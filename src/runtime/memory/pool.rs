@@ -11,7 +11,7 @@ use slab::Slab;
 
 use super::class::{Class, LARGEST_SMALL, SHARED_CLASSES};
 use super::table::Span;
-use crate::backend::Memory;
+use crate::backend::{BlockChange, Memory};
 
 #[derive(Clone, Copy)]
 pub struct Block {
@@ -174,7 +174,7 @@ impl Pool {
     pub fn put(&mut self, block: Block) -> usize {
         let key = block.span as usize;
         let owned = &mut self.spans[key];
-        owned.span.note(block, None);
+        owned.span.note(block, BlockChange::Returned);
         owned.free.push(block.slot);
         let (stride, was_full) = (owned.span.stride, owned.free.len() == 1);
         if owned.is_unused() {
@@ -227,6 +227,10 @@ impl Pool {
             }
         }
         evicted
+    }
+
+    pub fn span_of(&self, block: Block) -> &Span {
+        &self.spans[block.span as usize].span
     }
 
     pub fn spans(&self) -> impl Iterator<Item = &OwnedSpan> {

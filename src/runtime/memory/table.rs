@@ -12,7 +12,7 @@ use once_cell::sync::Lazy;
 use super::cache::Cache;
 use super::pool::{Block, Layout};
 use crate::backend::owned::Buffer;
-use crate::backend::{Ledger, Memory};
+use crate::backend::{BlockChange, Ledger, Memory};
 use crate::extent::Extent;
 use crate::runtime::tracker::Position;
 
@@ -41,6 +41,7 @@ pub struct Claimed {
     pub block: Block,
     pub stride: usize,
     pub allocated_at: Position,
+    pub is_watched: bool,
 }
 
 impl Span {
@@ -80,14 +81,14 @@ impl Span {
         slot.allocated_at.store(now, Relaxed);
         slot.padding.store(0, Relaxed);
         slot.size.store(size, Release);
-        self.note(block, Some(size));
+        self.note(block, BlockChange::HandedOut(size));
         self.extent().address() + self.offset(block)
     }
 
     #[inline]
-    pub fn note(&self, block: Block, size: Option<usize>) {
+    pub fn note(&self, block: Block, change: BlockChange) {
         if let Some(ledger) = &self.ledger {
-            ledger.note(block.slot as usize, size);
+            ledger.note(block.slot as usize, change);
         }
     }
 
@@ -109,6 +110,7 @@ impl Span {
             },
             stride: self.stride,
             allocated_at: slot.allocated_at.load(Relaxed),
+            is_watched: self.ledger.as_ref().is_some_and(|it| it.is_watched()),
         })
     }
 }

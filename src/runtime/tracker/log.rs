@@ -134,6 +134,15 @@ impl Tracker {
             && self.next_position.load(Acquire) == since
     }
 
+    /// Whether the streams have all the work that was submitted since then.
+    pub fn is_issued_since(&self, since: Position) -> bool {
+        let mut log = self.log.lock();
+        self.seal(&mut log);
+        log.points
+            .range(since..)
+            .all(|(_, point)| point.is_issued())
+    }
+
     /// Lets `item` go once all the work that was submitted from `since` until now is done.
     pub fn retire(&'static self, since: Position, precision: Precision, item: Retired) {
         self.ticket_all_foreign_work();

@@ -6,6 +6,7 @@ use unittests::prelude::*;
 
 use super::CPU;
 use crate::cc::Folder;
+use crate::support::word;
 
 const SOURCE: &str = include_str!("checked.c");
 const BYTES: usize = 1024;
@@ -236,6 +237,40 @@ pub fn register(s: &mut Suite) {
         queue.sync();
     })
     .on(CPU);
+    s.test("a_free_counts_only_for_later_launches", |d| {
+        let (program, spinner) = (checked(d), d.program("cooperation"));
+        let [started, gate] = [(); 2].map(|()| word(d, OL_ALLOC_TYPE_HOST));
+        let (words, other) = (
+            d.zeroed(OL_ALLOC_TYPE_DEVICE, BYTES),
+            d.zeroed(OL_ALLOC_TYPE_DEVICE, BYTES),
+        );
+        let (queues, arguments) = ([(); 2].map(|()| d.queue()), args![words.ptr(), other.ptr()]);
+        let launch = |queue: &Queue| {
+            d.launch(
+                queue,
+                program.kernel("reads_other"),
+                Grid::new(4, 64),
+                arguments,
+            )
+        };
+        d.launch(
+            &queues[0],
+            spinner.kernel("hog"),
+            Grid::ONE,
+            args![started.ptr(), gate.ptr()],
+        );
+        launch(&queues[0]);
+        drop(other);
+        launch(&queues[1]);
+        let later = queues[1].try_sync();
+        gate.poke(1u32);
+        queues[0].sync();
+        later
+            .refused(OL_ERRC_BACKEND_FAILURE)
+            .mentions("an access after a free");
+    })
+    .on(CPU)
+    .own_process();
     s.test("a_launch_too_large_to_check_is_refused", |d| {
         let (program, words) = (checked(d), d.zeroed(OL_ALLOC_TYPE_DEVICE, 4 << 20));
         let limit = libc::rlimit {

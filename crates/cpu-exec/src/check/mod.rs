@@ -26,14 +26,14 @@ const POLLS_PER_TURN: u64 = 8;
 
 /// What the threads that run one launch share.
 pub struct Check {
-    blocks: &'static dyn Blocks,
+    blocks: Box<dyn Blocks>,
     dynamic_local: usize,
     pages: Pages,
     releases: Releases,
 }
 
 impl Check {
-    pub fn new(blocks: &'static dyn Blocks, dynamic_local: u32) -> Self {
+    pub fn new(blocks: Box<dyn Blocks>, dynamic_local: u32) -> Self {
         Self {
             blocks,
             dynamic_local: dynamic_local as usize,
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
             group_size: launch.group_size,
             stacks,
             image: kernel.image_addresses().start,
-            regions: Regions::new(check.blocks),
+            regions: Regions::new(&*check.blocks),
             shadow: Shadow::new(&check.pages),
             clocks: Clocks::new(&check.releases, items, lanes as usize),
             barrier: None,

@@ -8,7 +8,7 @@ use std::ops::Range;
 const REMEMBERED: usize = 16;
 
 /// The device's knowledge of its memory.
-pub trait Blocks: Sync {
+pub trait Blocks: Send + Sync {
     /// The block that holds `address`, or else the nearest one, live or freed.
     fn nearest(&self, address: usize) -> Option<Block>;
     /// Changes whenever an earlier answer may have become wrong.
