@@ -108,7 +108,8 @@ Advice advise(Function &wave) {
     double weight = std::pow(TURNS, shapes.loops.getLoopDepth(block));
     asLanes += weight * vector, oneByOne += weight * scalar;
   }
-  bool byColumns = shapes.loops.empty() && storesAlongColumns(wave, scatteredStores);
+  bool byColumns =
+      shapes.loops.empty() && callsOnlyHost(wave) && storesAlongColumns(wave, scatteredStores);
   return {/*oneByOne=*/oneByOne < asLanes, byColumns,
           /*streams=*/!scatters && shapes.loops.empty()};
 }

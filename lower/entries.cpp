@@ -132,8 +132,9 @@ Function *Entries::variant(Function &flattened, Vectors vectors) {
     return nullptr;
   findLocalMemoryOnce(*wave);
   plan.width = vectors.width, plan.acrossRows = vectors.acrossRows, plan.frameSize = frameSize;
-  plan.wholeWaves &= !vectors.acrossRows;
-  plan.byColumns &= vectors.width == 1;
+  // The other variants take the rows that end inside a wave.
+  plan.wholeWaves &=
+      kernel.reach.uses & LANES ? !vectors.acrossRows : vectors.set == Vectors::AVX512;
   return loopOver(*wave, vectors.set, plan);
 }
 
@@ -149,6 +150,16 @@ Function *Entries::chooser(StringRef name, ArrayRef<Function *> variants) {
   return entry;
 }
 
+static void swapIds(Function &wave) {
+  Argument *x = wave.getArg(ID), *y = wave.getArg(ID + 1);
+  auto usesOfY = to_vector(make_pointer_range(y->uses()));
+  x->replaceAllUsesWith(y);
+  for (Use *use : usesOfY)
+    use->set(x);
+  // A merged row may be longer than any column.
+  wave.removeParamAttr(ID + 1, Attribute::Range);
+}
+
 Function *Entries::variants(Function &flattened, Flattened facts, const Options &options) {
   auto make = [&](Vectors::Set set, unsigned width, bool acrossRows = false) {
     return variant(flattened, {set, width, acrossRows});
@@ -156,8 +167,9 @@ Function *Entries::variants(Function &flattened, Flattened facts, const Options 
   bool oneByOne = facts.execution == Execution::OneByOne;
   if (facts.execution == Execution::Independent && !(kernel.reach.uses & BARRIER)) {
     Advice advice = advise(flattened);
-    oneByOne = advice.oneByOne || advice.byColumns;
-    common.byColumns = advice.byColumns;
+    oneByOne = advice.oneByOne && !advice.byColumns;
+    if ((common.byColumns = advice.byColumns))
+      swapIds(flattened);
     if (facts.pitch && kernel.reach.locals.empty())
       common.span = advice.streams ? MAX_MERGED_ROW : 16, common.pitch = *facts.pitch;
   }
@@ -165,6 +177,7 @@ Function *Entries::variants(Function &flattened, Flattened facts, const Options 
     return chooser("__offload_choose_for_items", {make(Vectors::AVX2, 1), make(Vectors::SSE2, 1)});
 
   pauseInGridLoops(flattened);
+  common.wholeWaves = facts.execution == Execution::Lockstep || kernel.reach.uses & BARRIER;
   // Long rows fill two registers at once, which halves the scalar work for each work-item.
   unsigned registers = common.span == MAX_MERGED_ROW ? 2 : 1;
   if (facts.execution == Execution::Independent)
@@ -172,7 +185,6 @@ Function *Entries::variants(Function &flattened, Flattened facts, const Options 
                    {make(Vectors::AVX512, 16 * registers), make(Vectors::AVX2, 8 * registers),
                     make(Vectors::SSE2, 1)});
   kernel.reach.uses |= LANES;
-  common.wholeWaves = true;
   return chooser("__offload_choose_for_lanes",
                  {make(Vectors::AVX512, options.lanes), make(Vectors::AVX2, options.lanes),
                   make(Vectors::AVX2, options.lanes, true)});

@@ -79,7 +79,7 @@ struct Plan {
   uint32_t width = 1, acrossRows = false;
   // Every lane of every wave has a work-item.
   uint32_t wholeWaves = false;
-  // Single work-items follow each other along y, and not x.
+  // Waves lie along y. The wave function then has its first two ids the other way round.
   uint32_t byColumns = false;
   // Neighbouring groups may be merged into rows of up to `span` work-items, which is 0 if they may
   // not. Their real rows must have `pitch` work-items, unless that is 0.
@@ -103,6 +103,8 @@ bool calls(const Instruction &instruction, StringRef name);
 bool yields(const Instruction &instruction);
 // Whether the callee is an intrinsic or a function of the host's C library.
 bool isExternal(const CallBase &call);
+// Whether it calls none of the image's functions, which may ask what work-item calls them.
+bool callsOnlyHost(Function &function);
 bool pointsToLocal(const Value *pointer);
 // A function of device_code/cpu.
 Function *runtime(Module &module, StringRef name);

@@ -56,10 +56,8 @@ std::optional<uint32_t> mergingPitch(Function &wave) {
   for (Value *value : make_first_range(drift))
     if (!all_of(value->users(), [&](User *user) { return absorbed.contains(user); }))
       return std::nullopt;
-  // The image's other functions may ask which work-item calls them.
-  for (Instruction &instruction : instructions(wave))
-    if (auto *call = dyn_cast<CallBase>(&instruction); call && !isExternal(*call))
-      return std::nullopt;
+  if (!callsOnlyHost(wave))
+    return std::nullopt;
   if (pitches.size() > 1)
     pitches.erase(0);
   return pitches.size() == 1 ? std::optional<uint32_t>(*pitches.begin()) : std::nullopt;

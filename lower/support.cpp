@@ -103,6 +103,13 @@ bool isExternal(const CallBase &call) {
   return call.getCalledFunction() && call.getCalledFunction()->isDeclaration();
 }
 
+bool callsOnlyHost(Function &function) {
+  return all_of(instructions(function), [](Instruction &instruction) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    return !call || isExternal(*call);
+  });
+}
+
 bool pointsToLocal(const Value *pointer) {
   SmallVector<const Value *> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/32);

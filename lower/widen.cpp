@@ -29,8 +29,9 @@ Function *widen(Function &wave, Vectors vectors) {
   std::array<Value *, 3> ids = {wave.getArg(ID), wave.getArg(ID + 1), wave.getArg(ID + 2)};
   Function *result = Widener(wave, vectors, vectors.acrossRows ? splitNumber(wave) : ids).run();
   wave.eraseFromParent();
-  // Whatever is dead must go now, or it would be kept across barriers.
-  runPasses(*result, "mem2reg,sccp,early-cse,simplifycfg,instsimplify,adce");
+  // Whatever is dead must go now, or it would be kept across barriers. It goes before duplicates
+  // do, so that what `lanesAnew` computes stays where it is.
+  runPasses(*result, "mem2reg,sccp,adce,early-cse,simplifycfg,instsimplify,adce");
   return result;
 }
 

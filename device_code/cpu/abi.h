@@ -51,6 +51,7 @@ struct Item {
   };
   // Other work-items may run on this thread before it returns.
   uint64_t (*ask)(Item *, const Request *);
-  // How many work-items from `id` on are running at once. The host sets it to 1.
-  uint32_t width;
+  // How many work-items from `id` on are running at once, and along which axis. The host sets
+  // these to 1 and 0.
+  uint16_t width, axis;
 };

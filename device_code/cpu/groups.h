@@ -55,13 +55,13 @@ INLINE void __offload_run_groups(const Launch *launch, Item *item, uint64_t coun
   uint32_t group_x = item->group[0], group_y = item->group[1], group_z = item->group[2];
   // The item says where a trap or a bad access happened.
   volatile uint32_t *const group = item->group, *const id = item->id;
-  item->width = width;
+  item->width = width, item->axis = plan->by_columns;
   now.launch = launch;
   now.item = item;
   now.scheduled = false;
 
-#define RUN(frame, state)                                                                          \
-  wave(arguments, frame, item, sums, state, plan->whole_waves ? width : row - x, x, y, z, group_x, \
+#define RUN(frame, state, active, x, y)                                                            \
+  wave(arguments, frame, item, sums, state, plan->whole_waves ? width : active, x, y, z, group_x,  \
        group_y, group_z, own.groups[0], own.groups[1], own.groups[2], size[0], size[1], size[2],   \
        own.lanes, 0)
 #define EACH(name, axis, end, step)                                                                \
@@ -85,7 +85,7 @@ INLINE void __offload_run_groups(const Launch *launch, Item *item, uint64_t coun
           uint32_t state = started & *(uint32_t *)frame;
           if (state != FINISHED && !(state & held)) {
             __offload_set_id(item, x, y, z);
-            *(uint32_t *)frame = state = RUN(frame, state);
+            *(uint32_t *)frame = state = RUN(frame, state, row - x, x, y);
           }
           all &= state;
           if ((x += width) >= row && (x = 0, ++y == height) && (y = 0, ++z == depth))
@@ -96,9 +96,9 @@ INLINE void __offload_run_groups(const Launch *launch, Item *item, uint64_t coun
       while (all != FINISHED)
         ;
     } else if (plan->by_columns) {
-      EACH(z, 2, depth, 1) EACH(x, 0, row, 1) EACH(y, 1, height, 1) RUN(0, 0);
+      EACH(z, 2, depth, 1) EACH(x, 0, row, 1) EACH(y, 1, height, width) RUN(0, 0, height - y, y, x);
     } else {
-      EACH(z, 2, depth, 1) EACH(y, 1, height, 1) EACH(x, 0, row, width) RUN(0, 0);
+      EACH(z, 2, depth, 1) EACH(y, 1, height, 1) EACH(x, 0, row, width) RUN(0, 0, row - x, x, y);
     }
     count -= merged;
     if ((group_x += merged) == own.groups[0] && (group_x = 0, ++group_y == own.groups[1]))
@@ -114,10 +114,11 @@ INLINE void __offload_run_groups(const Launch *launch, Item *item, uint64_t coun
 INLINE void __offload_choose(const Launch *launch, Item *item, uint64_t count, Plan *plan,
                              Entry *avx512, Entry *avx2, Entry *scalar) {
   uint32_t merged = __builtin_elementwise_min(most_merged(launch, plan), launch->groups[0]);
-  uint32_t row = launch->group_size[0] * merged;
-  Entry *entry = launch->vectors >= AVX512 && row > 8 ? avx512
-                 : launch->vectors >= AVX2 && row > 2 ? avx2
-                                                      : scalar;
+  uint32_t row = plan->by_columns ? launch->group_size[1] : launch->group_size[0] * merged;
+  bool fills_avx512 = plan->whole_waves ? row % 16 == 0 : row > 8;
+  Entry *entry = launch->vectors >= AVX512 && fills_avx512 ? avx512
+                 : launch->vectors >= AVX2 && row > 2      ? avx2
+                                                           : scalar;
   entry(launch, item, count);
 }
 

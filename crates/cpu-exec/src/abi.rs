@@ -64,7 +64,9 @@ pub struct Item {
     /// that is not running.
     pub lane_or_idle: u64,
     pub ask: unsafe extern "C" fn(*mut Item, *const Request) -> u64,
-    pub width: u32,
+    pub width: u16,
+    /// 1 if they follow each other along y, and 0 for x.
+    pub axis: u16,
 }
 
 #[derive(Clone, Copy)]

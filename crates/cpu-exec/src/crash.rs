@@ -156,7 +156,7 @@ fn report(running: &Running, what: &str, address: *mut c_void) {
     let lanes = (!item.lane_or_idle & u64::MAX >> (64 - item.width.clamp(1, 64))).max(1);
     let [first, last] = [lanes.trailing_zeros(), lanes.ilog2()].map(|lane| {
         let Position { mut group, mut id } = item.position;
-        id[0] += lane;
+        id[usize::from(item.axis != 0)] += lane;
         // Past the end of a row, real waves go on in the next row, and others in the next group.
         if kernel.uses(Uses::LANES) {
             id = coordinates(((id[2] * size[1] + id[1]) * size[0] + id[0]).into(), size);

@@ -38,6 +38,7 @@ impl Fibre {
                 lane_or_idle: lane.into(),
                 ask,
                 width: 1,
+                axis: 0,
             };
             let mut asker = Asker { item, yielder };
             let item = (&raw mut asker).cast::<Item>();

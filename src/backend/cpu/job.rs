@@ -88,9 +88,12 @@ impl Job {
         let Some(work) = shared.work else { return 0 };
         show_order_to_sanitizer();
         let (units, mut share) = (work.units(), 0);
-        // Pieces shrink as the end nears, so that all finish together. With no more groups than
-        // cores each gets its own, and they can wait for each other.
-        let end_from = |start: u64| start + (units - start).div_ceil(4 * os::cores() as u64);
+        // Pieces shrink as the end nears, so that all finish together, but stay long enough for
+        // groups to merge. With no more groups than cores each gets its own, and they can wait for
+        // each other.
+        let cores = os::cores() as u64;
+        let size = |left: u64| left.div_ceil(2 * cores).max(units / (16 * cores));
+        let end_from = |start: u64| units.min(start + size(units - start));
         let failed = || shared.failure.get().is_some();
         let claim = |start| (start < units && !failed()).then(|| end_from(start));
         while let Ok(start) = shared.next.fetch_update(Relaxed, Relaxed, claim) {
