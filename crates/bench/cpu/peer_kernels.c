@@ -58,6 +58,24 @@ KERNEL(product) {
 
 KERNEL(transpose) { out[GLOBAL(0) * n + GLOBAL(1)] = a[GLOBAL(1) * n + GLOBAL(0)]; }
 
+KERNEL(triad_by_grid_stride) {
+  for (int i = GLOBAL(0); i < n; i += GROUPS(0) * SIZE(0))
+    out[i] = a[i] + 3 * b[i];
+}
+
+KERNEL(triad_by_pieces) {
+  int piece = n / (GROUPS(0) * SIZE(0));
+  for (int i = GLOBAL(0) * piece; i < GLOBAL(0) * piece + piece; i++)
+    out[i] = a[i] + 3 * b[i];
+}
+
+KERNEL(matrix_by_vector) {
+  float sum = 0;
+  for (int k = 0; k < n; k++)
+    sum += a[GLOBAL(0) * n + k] * b[k];
+  out[GLOBAL(0)] = sum;
+}
+
 // Each work-item takes its own number of steps.
 KERNEL(collatz) {
   unsigned value = GLOBAL(0) + 1 + (unsigned)a[GLOBAL(0)];
@@ -91,6 +109,18 @@ KERNEL(sum_by_pairs) {
   }
   if (!me)
     out[GROUP(0)] = part[0];
+}
+
+KERNEL(sum_by_one) {
+  SHARED float part[1024];
+  part[ID(0)] = a[GLOBAL(0)];
+  BARRIER();
+  if (ID(0))
+    return;
+  float sum = 0;
+  for (int k = 0; k < SIZE(0); k++)
+    sum += part[k];
+  out[GROUP(0)] = sum;
 }
 
 KERNEL(dot_product) {

@@ -3,16 +3,11 @@
 // there is one. All must give the same bytes. Prints a table of the best times.
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
-#include <OffloadAPI.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { WORDS = 4 << 20, BYTES = 4 * WORDS, ROUNDS = 3, REPEATS = 7, MI = 1 << 20 };
+#include "common.h"
 
-#define REQUIRE(condition)                                                                         \
-  ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), exit(1)))
+enum { WORDS = 4 << 20, BYTES = 4 * WORDS, ROUNDS = 3, REPEATS = 7 };
 
 // The loops get the processor's own instructions, and their sizes only when they run.
 #define LOOP(name)                                                                                 \
@@ -52,6 +47,15 @@ LOOP(transpose) {
   PARALLEL for (int y = 0; y < n; y++) for (int x = 0; x < n; x++) out[x * n + y] = a[y * n + x];
 }
 
+LOOP(matrix_by_vector) {
+  PARALLEL for (int y = 0; y < n; y++) {
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+      sum += a[y * n + k] * b[k];
+    out[y] = sum;
+  }
+}
+
 LOOP(collatz) {
   PARALLEL for (int i = 0; i < n; i++) {
     unsigned value = i + 1 + (unsigned)a[i];
@@ -80,17 +84,22 @@ typedef struct {
 static const Case CASES[] = {
     {"triad", 4 * MI, {4 * MI, 1}, {256, 1}, triad},
     {"triad", 100000, {100000, 1}, {100, 1}, triad},
+    {"triad_by_grid_stride", 4 * MI, {32768, 1}, {256, 1}, triad},
+    {"triad_by_pieces", 4 * MI, {16384, 1}, {64, 1}, triad},
     {"stencil", 2048, {2048, 2048}, {32, 8}, stencil},
     {"stencil", 2000, {2000, 2000}, {16, 16}, stencil},
     {"stencil", 2000, {2000, 2000}, {8, 8}, stencil},
     {"blur", 1500, {1500 * 1500, 1}, {250, 1}, blur},
     {"product", 400, {400, 400}, {16, 16}, product},
     {"transpose", 2000, {2000, 2000}, {16, 16}, transpose},
+    {"transpose", 2048, {2048, 2048}, {32, 8}, transpose},
+    {"matrix_by_vector", 2000, {2000, 1}, {80, 1}, matrix_by_vector},
     {"collatz", MI / 8, {MI / 8, 1}, {128, 1}, collatz},
     {"sum_by_halves", 0, {MI, 1}, {64, 1}, NULL},
     {"sum_by_halves", 0, {MI, 1}, {256, 1}, NULL},
     {"sum_by_halves", 0, {MI, 1}, {1024, 1}, NULL},
     {"sum_by_pairs", 0, {MI, 1}, {256, 1}, NULL},
+    {"sum_by_one", 0, {MI, 1}, {128, 1}, NULL},
     {"dot_product", 4 * MI, {65536, 1}, {256, 1}, NULL},
     {"scan_by_doubling", 0, {MI, 1}, {128, 1}, NULL},
     {"scan_by_doubling", 0, {MI, 1}, {512, 1}, NULL},
@@ -111,10 +120,7 @@ static const Case CASES[] = {
 enum { CASE_COUNT = sizeof CASES / sizeof *CASES };
 
 // Every runner works on these.
-static struct {
-  float *out, *a, *b;
-  int n;
-} arguments;
+static Arguments arguments;
 
 static ol_device_handle_t device;
 static ol_symbol_handle_t our_kernel;
@@ -136,12 +142,6 @@ static void run_pocl(const Case *c) {
 
 static void run_loop(const Case *c) { c->loop(arguments.out, arguments.a, arguments.b, c->n); }
 
-static double milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
 // The first runner of a case sets `expected`, and the others must match it.
 static void measure(const Case *c, void (*run)(const Case *), double *best) {
   static char expected[BYTES];
@@ -161,20 +161,6 @@ static void measure(const Case *c, void (*run)(const Case *), double *best) {
   }
 }
 
-static char *read_file(const char *path, size_t *size) {
-  FILE *file = fopen(path, "rb");
-  REQUIRE(file && !fseek(file, 0, SEEK_END));
-  char *bytes = malloc(*size = ftell(file));
-  rewind(file);
-  REQUIRE(fread(bytes, 1, *size, file) == *size && !fclose(file));
-  return bytes;
-}
-
-static bool take_first(ol_device_handle_t first, void *out) {
-  *(ol_device_handle_t *)out = first;
-  return false;
-}
-
 static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -185,11 +171,9 @@ static void print_peer(double theirs, double ours) {
 
 int main(int argc, char **argv) {
   REQUIRE(argc >= 3);
-  size_t size;
-  ol_program_handle_t ours;
-  REQUIRE(!olInit() && !olIterateDevices(take_first, &device));
-  const char *bytes = read_file(argv[2], &size);
-  REQUIRE(!olCreateProgram(device, bytes, size, &ours));
+  device = start();
+  ol_program_handle_t ours = load(device, argv[2]);
+  arguments = random_arguments(device, WORDS);
 
   cl_platform_id platform;
   cl_device_id cpu;
@@ -197,18 +181,15 @@ int main(int argc, char **argv) {
           !clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &cpu, NULL));
   cl_context context = clCreateContext(NULL, 1, &cpu, NULL, NULL, NULL);
   queue = clCreateCommandQueueWithProperties(context, cpu, NULL, NULL);
-  bytes = read_file(argv[1], &size);
+  size_t size;
+  const char *bytes = read_file(argv[1], &size);
   cl_program theirs = clCreateProgramWithSource(context, 1, &bytes, &size, NULL);
   REQUIRE(!clBuildProgram(theirs, 0, NULL, NULL, NULL, NULL));
 
-  float **blocks[] = {&arguments.out, &arguments.a, &arguments.b};
+  float *blocks[] = {arguments.out, arguments.a, arguments.b};
   cl_mem buffers[3];
-  for (int i = 0; i < 3; i++) {
-    REQUIRE(!olMemAlloc(device, OL_ALLOC_TYPE_MANAGED, BYTES, (void **)blocks[i]));
-    for (int word = 0; word < WORDS; word++)
-      (*blocks[i])[word] = rand() % 16;
-    buffers[i] = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, *blocks[i], NULL);
-  }
+  for (int i = 0; i < 3; i++)
+    buffers[i] = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, blocks[i], NULL);
 
   double ratios[CASE_COUNT];
   int compared = 0;

@@ -1,16 +1,27 @@
-## The CPU device beside PoCL and plain OpenMP loops. BENCH picks the kernels whose names hold it.
+## The CPU device beside PoCL and plain OpenMP loops, and the cost of its checker.
 
-.PHONY: bench-cpu run-bench-cpu
+.PHONY: bench-cpu run-bench-cpu bench-checker run-bench-checker
 vpath %.c crates/bench/cpu
 
-bench-cpu:
-	@scripts/need gcc $(CPU_TOOLS) pocl-opencl-icd ocl-icd-opencl-dev
+PEER_IMAGE := target/bench/images/peer_kernels.cpu.so
+CHECKED_IMAGE := target/bench/checked/peer_kernels.cpu.so
+$(CHECKED_IMAGE): FLAGS.peer_kernels := --check
+
+bench-cpu: PEERS := pocl-opencl-icd ocl-icd-opencl-dev
+bench-cpu bench-checker:
+	@scripts/need gcc $(CPU_TOOLS) $(PEERS)
 	@$(MAKE) run-$@
 
-run-bench-cpu: target/bin/bench-peers crates/bench/cpu/peer_kernels.c target/bench/images/peer_kernels.cpu.so
+# BENCH picks the kernels whose names hold it.
+run-bench-cpu: target/bin/bench-peers crates/bench/cpu/peer_kernels.c $(PEER_IMAGE)
 	OFFLOAD_BACKENDS=cpu $^ $(BENCH)
 
-target/bin/bench-peers: crates/bench/cpu/peers.c include/OffloadAPI.h | $(LIBRARY)
+run-bench-checker: target/bin/bench-checker $(PEER_IMAGE) $(CHECKED_IMAGE)
+	OFFLOAD_BACKENDS=cpu $^
+
+target/bin/bench-peers: PEER_FLAGS := -march=native -fopenmp -lOpenCL
+target/bin/bench-peers target/bin/bench-checker: target/bin/bench-%: crates/bench/cpu/%.c \
+  crates/bench/cpu/common.h include/OffloadAPI.h | $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu2x $(WARNINGS) -O3 -march=native -fopenmp -Iinclude $< -o $@ \
-	  -Ltarget/lib -lLLVMOffload -Wl,-rpath,'$$ORIGIN/../lib' -lOpenCL
+	$(CC) -std=gnu2x $(WARNINGS) -O3 -Iinclude $< -o $@ \
+	  -Ltarget/lib -lLLVMOffload -Wl,-rpath,'$$ORIGIN/../lib' $(PEER_FLAGS)
