@@ -163,11 +163,15 @@ impl Wave {
             let request = *lanes[index].request();
             let equal = || select(together, |other| value(lanes, other) == request.value);
             let source = request.source as usize;
+            // Lanes with different masks make separate shuffles, even if they are answered together.
+            let has_source = source < 64
+                && together >> source & 1 != 0
+                && lanes[source].request().mask == request.mask;
             lanes[index].answer = match request.kind {
                 Kind::LaneMask => together,
                 Kind::ReadFirst => value(lanes, together.trailing_zeros() as usize),
                 Kind::Ballot => votes & request.mask,
-                Kind::Shuffle if source < 64 && together >> source & 1 != 0 => value(lanes, source),
+                Kind::Shuffle if has_source => value(lanes, source),
                 Kind::MatchAny => equal(),
                 Kind::MatchAll if equal() == together => together,
                 _ => 0,

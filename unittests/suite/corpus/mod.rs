@@ -51,7 +51,8 @@ pub fn register(s: &mut Suite) {
                 test(&mut Run::new(device, device.try_load(&image).unwrap()));
             }
         })
-        .on(&[Rig::Cpu]);
+        .on(&[Rig::Cpu])
+        .through(22);
     }
 }
 

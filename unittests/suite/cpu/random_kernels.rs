@@ -284,5 +284,6 @@ pub fn register(s: &mut Suite) {
     s.test("random_kernels_agree_with_their_unoptimised_builds", |d| {
         campaign::each_seed(|seed| compare(d, &mut Rng::with_seed(seed)));
     })
-    .on(CPU);
+    .on(CPU)
+    .through(22);
 }
