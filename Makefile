@@ -61,10 +61,10 @@ $(OFFLOAD): $(LOWER) FORCE
 	@$(call stage,$(BUILT)/offload)
 
 # The hook has no C library, so it takes no CFLAGS: they could make the compiler call one.
-$(HOOK): crates/cli/redirect.c
+$(HOOK): crates/cli/redirect.c api-spec/api.toml
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) -O1 -shared -fPIC -nostdlib -ffreestanding -fno-stack-protector \
-	  -U_FORTIFY_SOURCE -Wl,-z,defs -DHOOK='"$(@F)"' -DSONAME='"$(SONAME)"' $< -o $@
+	  -U_FORTIFY_SOURCE -Wl,-z,defs -DHOOK='"$(@F)"' -DSONAMES='$(SONAMES:%="%",)' $< -o $@
 
 ADAPTER := target/lib/libsuite-adapter-23.so
 

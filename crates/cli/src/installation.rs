@@ -5,8 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
+const SONAMES: [&str; 2] = ["libLLVMOffload.so.22.1", "libLLVMOffload.so.23.1"];
+
+/// The one that the command itself calls.
 pub fn library() -> Result<PathBuf> {
-    in_lib("libLLVMOffload.so.22.1")
+    in_lib(SONAMES[0])
+}
+
+pub fn check_libraries() -> Result<()> {
+    SONAMES.iter().try_for_each(|name| in_lib(name).map(drop))
 }
 
 /// `redirect.c`, built.

@@ -19,6 +19,8 @@ mod static_tls;
 #[path = "../../../src/types.rs"]
 #[expect(dead_code, reason = "the command calls a small part of the API")]
 mod types;
+#[expect(unsafe_code, reason = "it forks and makes system calls")]
+mod watcher;
 
 use std::process::ExitCode;
 

@@ -11,6 +11,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, anyhow};
 use clap::ValueHint;
 
+use crate::watcher::{self, Watcher};
 use crate::{installation, signature, static_tls};
 
 #[derive(clap::Args)]
@@ -70,7 +71,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.summary {
         command.env("OFFLOAD_SUMMARY", "1");
     }
+    let watcher = Watcher::start(&program);
+    command.envs(watcher.as_ref().map(|it| (watcher::VARIABLE, &it.name)));
     let source = command.exec();
+    _ = watcher.map(Watcher::dismiss);
     Err(NotStarted { program, source }.into())
 }
 
@@ -87,8 +91,8 @@ fn make_way(timeline: &Path) -> io::Result<PathBuf> {
 
 /// Our hook, then those of other tools. One from an outer `offload run` is dropped.
 fn audit_list() -> Result<OsString> {
-    // Without the library, the program would fail with a message that blames LLVM's.
-    installation::library()?;
+    // Without its library, a program would fail with a message that blames LLVM's.
+    installation::check_libraries()?;
     let hook = installation::hook()?;
     let inherited = env::var_os("LD_AUDIT").unwrap_or_default();
     let others = env::split_paths(&inherited)

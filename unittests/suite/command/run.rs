@@ -1,6 +1,7 @@
 //! `offload run`.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,6 +11,7 @@ use super::offload;
 use crate::cc::Folder;
 
 const SONAME: &str = "libLLVMOffload.so.22.1";
+const SONAME_23: &str = "libLLVMOffload.so.23.1";
 const LINK_NAME: &str = "libLLVMOffload.so";
 const RUNPATH: &str = "-Wl,--enable-new-dtags";
 const RPATH: &str = "-Wl,--disable-new-dtags";
@@ -26,6 +28,9 @@ enum Load {
     Linked,
     Opened,
     OpenedByPath,
+    /// By the name with no number, which is two symbolic links away from the library.
+    OpenedThroughLinks,
+    OpenedThroughLinksByPath,
 }
 
 impl Client {
@@ -44,7 +49,15 @@ impl Client {
             Load::Linked => cc.arg(&other),
             Load::Opened => cc.arg(format!("-DOPEN={name:?}")),
             Load::OpenedByPath => cc.arg(format!("-DOPEN={other:?}")),
+            Load::OpenedThroughLinks => cc.arg(format!("-DOPEN={LINK_NAME:?}")),
+            Load::OpenedThroughLinksByPath => {
+                cc.arg(format!("-DOPEN={:?}", folder.path(LINK_NAME)))
+            }
         };
+        if let Load::OpenedThroughLinks | Load::OpenedThroughLinksByPath = load {
+            symlink("./chosen", folder.path(LINK_NAME)).unwrap();
+            symlink(&other, folder.path("chosen")).unwrap();
+        }
         process::run(cc.args([flag, "-ldl", "-o"]).arg(&program)).succeeded();
         Self {
             _folder: folder,
@@ -54,12 +67,18 @@ impl Client {
     }
 }
 
+/// Gives what was printed on stderr.
 #[track_caller]
-fn assert_loads(command: &mut Command, library: &Path) {
+fn loads(command: &mut Command, library: &Path) -> String {
     let ended = process::run(command.env_remove("LD_LIBRARY_PATH")).succeeded();
-    assert_eq!(ended.stderr, "");
     let loaded = fs::canonicalize(ended.stdout.trim_end()).unwrap();
     assert_eq!(loaded, fs::canonicalize(library).unwrap());
+    ended.stderr
+}
+
+#[track_caller]
+fn assert_loads(command: &mut Command, library: &Path) {
+    assert_eq!(loads(command, library), "");
 }
 
 fn ours() -> PathBuf {
@@ -77,7 +96,7 @@ fn installed_in(prefix: &Path, files: &[&str]) -> Command {
     }
     for file in files {
         let original = fs::canonicalize(paths::built("lib").join(file)).unwrap();
-        std::os::unix::fs::symlink(original, prefix.join("lib").join(file)).unwrap();
+        symlink(original, prefix.join("lib").join(file)).unwrap();
     }
     fs::copy(paths::built("bin/offload"), prefix.join("bin/offload")).unwrap();
     Command::new(prefix.join("bin/offload"))
@@ -88,11 +107,16 @@ pub fn register(s: &mut Suite) {
     redirection(s);
     thread_local_storage(s);
     passing_through(s);
+    never_loaded(s);
     refusals(s);
 }
 
 fn redirection(s: &mut Suite) {
-    for (kind, name) in [("soname", SONAME), ("link_name", LINK_NAME)] {
+    for (kind, name, answer) in [
+        ("soname", SONAME, SONAME),
+        ("soname_of_23", SONAME_23, SONAME_23),
+        ("link_name", LINK_NAME, SONAME),
+    ] {
         for (how, load, flag) in [
             ("linked_with_runpath", Load::Linked, RUNPATH),
             ("linked_with_rpath", Load::Linked, RPATH),
@@ -103,14 +127,44 @@ fn redirection(s: &mut Suite) {
             s.standalone(format!("redirects_the_{kind}_{how}"), move || {
                 let client = Client::build(name, load, flag);
                 assert_loads(&mut Command::new(&client.program), &client.other);
-                assert_loads(offload(&["run", "--"]).arg(&client.program), &ours());
+                let ours = ours().with_file_name(answer);
+                assert_loads(offload(&["run", "--"]).arg(&client.program), &ours);
             });
         }
     }
-    for name in ["libLLVMOffload.so.23.1", "xlibLLVMOffload.so"] {
-        s.standalone(format!("leaves_{name}_alone"), move || {
+    for load in [Load::OpenedThroughLinks, Load::OpenedThroughLinksByPath] {
+        s.standalone(format!("goes_by_the_real_file_when_{load:?}"), move || {
+            for name in [SONAME, SONAME_23] {
+                let (client, ours) = (
+                    Client::build(name, load, RUNPATH),
+                    ours().with_file_name(name),
+                );
+                assert_loads(offload(&["run"]).arg(&client.program), &ours);
+            }
+            let client = Client::build("libLLVMOffload.so.24.1", load, RUNPATH);
+            let said = loads(offload(&["run"]).arg(&client.program), &client.other);
+            assert!(said.contains("whose ABI we do not have"), "{said}");
+        });
+    }
+    s.standalone("finds_the_link_name_where_there_is_no_such_file", || {
+        for load in [Load::Opened, Load::OpenedByPath] {
+            let client = Client::build(LINK_NAME, load, RUNPATH);
+            fs::remove_file(&client.other).unwrap();
+            assert_loads(offload(&["run"]).arg(&client.program), &ours());
+        }
+    });
+    for (name, reason) in [
+        ("libLLVMOffload.so.21.1", "whose ABI we do not have"),
+        ("libomptarget.so.22.1", "It loaded libomptarget"),
+        ("xlibLLVMOffload.so", "It does not use libLLVMOffload"),
+    ] {
+        s.standalone(format!("leaves_{name}_alone_and_says_so"), move || {
             let client = Client::build(name, Load::Linked, RPATH);
-            assert_loads(offload(&["run"]).arg(&client.program), &client.other);
+            let said = loads(offload(&["run"]).arg(&client.program), &client.other);
+            assert!(
+                said.contains("never loaded") && said.contains(reason),
+                "{said}"
+            );
         });
     }
     s.standalone("reaches_children_in_other_folders", || {
@@ -213,6 +267,40 @@ fn passing_through(s: &mut Suite) {
     });
 }
 
+fn never_loaded(s: &mut Suite) {
+    for (ending, script) in [
+        ("exit", "exit 3"),
+        ("signal", "kill -9 $$"),
+        ("exec", "exec env -i true"),
+    ] {
+        s.standalone(
+            format!("says_once_that_nothing_was_loaded_after_its_{ending}"),
+            move || {
+                let mut nested = offload(&["run"]);
+                nested
+                    .arg(paths::built("bin/offload"))
+                    .args(["run", "sh", "-c"]);
+                let ended =
+                    process::run(nested.arg(format!("sh -c true; echo last >&2; {script}")));
+                assert!(ended.stderr.starts_with("last\noffload: "), "{ended}");
+                assert_eq!(ended.stderr.matches("never loaded").count(), 1, "{ended}");
+            },
+        );
+    }
+    s.standalone("is_silent_if_any_process_loads_the_library", || {
+        let openmp = Client::build("libomptarget.so.22.1", Load::Linked, RPATH);
+        let client = Client::build(SONAME_23, Load::Opened, RPATH);
+        let mut both = shell(r#""$1" >/dev/null && "$2" && true"#);
+        both.args([&openmp.program, &client.program]);
+        assert_loads(&mut both, &ours().with_file_name(SONAME_23));
+    });
+    s.standalone("gives_the_program_no_child_and_no_descriptor", || {
+        let script = "read -r children </proc/$$/task/$$/children; echo $children; ls /proc/$$/fd";
+        let plain = process::run(Command::new("sh").args(["-c", script]));
+        assert_eq!(process::run(&mut shell(script)).stdout, plain.stdout);
+    });
+}
+
 fn refusals(s: &mut Suite) {
     for (name, program, status) in [
         ("missing_program", "no such program", 127),
@@ -222,6 +310,7 @@ fn refusals(s: &mut Suite) {
             let ended = process::run(&mut offload(&["run", program]));
             assert_eq!(ended.status.code(), Some(status), "{ended}");
             assert!(ended.stderr.contains(&format!("run {program}:")), "{ended}");
+            assert!(!ended.stderr.contains("never loaded"), "{ended}");
         });
     }
     let hook = "liboffload-redirect.so";
@@ -229,14 +318,20 @@ fn refusals(s: &mut Suite) {
         (
             "without_its_hook",
             "a",
-            vec![SONAME],
+            vec![SONAME, SONAME_23],
             "redirect.so is missing",
         ),
         ("without_its_library", "a", vec![hook], "22.1 is missing"),
         (
+            "without_the_later_library",
+            "a",
+            vec![SONAME, hook],
+            "23.1 is missing",
+        ),
+        (
             "under_a_colon",
             "a:b",
-            vec![SONAME, hook],
+            vec![SONAME, SONAME_23, hook],
             "without a colon",
         ),
     ] {

@@ -27,6 +27,7 @@ pub fn register(s: &mut Suite) {
         for (project, build) in [
             ("c_with_pkg_config", projects::c as fn(&Folder, &Path)),
             ("cxx_with_cmake", projects::cxx),
+            ("for_llvm_23", projects::llvm23),
         ] {
             s.standalone(format!("{origin}_builds_{project}"), move || {
                 let folder = Folder::new();

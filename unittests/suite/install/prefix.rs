@@ -30,6 +30,7 @@ pub fn register(s: &mut Suite) {
         installed(&folder);
         uninstall(&prefix).succeeded();
         assert_eq!(files_in(&prefix), ["include/offload/theirs.h"]);
+        assert!(!prefix.join("lib/offload-23").exists());
 
         let again = uninstall(&prefix);
         assert!(!again.status.success(), "{again}");

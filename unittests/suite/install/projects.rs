@@ -1,4 +1,4 @@
-//! The two projects beside this file. LLVM's library has no CPU device, so a program that gives
+//! The projects beside this file. LLVM's library has no CPU device, so a program that gives
 //! the answer has loaded ours.
 
 use std::path::Path;
@@ -53,4 +53,23 @@ pub fn cxx(folder: &Folder, prefix: &Path) {
     let answer = run("build/main build/kernels.cpu.image");
     assert_eq!(answer, "the answer is 48\n");
     assert_eq!(run("build/main"), answer);
+}
+
+pub fn llvm23(folder: &Folder, prefix: &Path) {
+    need("pkg-config");
+    need("cmake");
+    let run = open(folder, "llvm23", prefix);
+    assert_eq!(run("make -s && ./main"), "CPU-0\n");
+    run("cmake -B build -DRELEASE=23 && cmake --build build");
+    assert_eq!(run("build/main"), "CPU-0\n");
+    let refusal = run("! cmake -B build -DRELEASE=21 2>&1");
+    assert!(refusal.contains("lacks the ABI of LLVM 21"), "{refusal}");
+
+    // As a build does that is told where LLVM is installed.
+    let home = r#"home=$(dirname "$(realpath "$(command -v offload)")")/../lib/offload-23"#;
+    let flags = r#"-I"$home/include" -I"$home/include/offload" -L"$home/lib" -lLLVMOffload"#;
+    run(&format!(
+        r#"{home}; cc main.c -o plain {flags} -Wl,-rpath,"$home/lib""#
+    ));
+    assert_eq!(run("./plain"), "CPU-0\n");
 }
