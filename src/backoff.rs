@@ -64,6 +64,15 @@ pub fn yield_core() {
     }
 }
 
+/// How long a thread that is still at work may give no sign of it. It is long enough for the thread
+/// that watches it to offer its own core, and on a loaded machine for several time slices.
+pub fn scheduling_delay() -> Duration {
+    match machine_is_loaded() {
+        true => 20 * TIME_SLICE,
+        false => 2 * BUSY,
+    }
+}
+
 fn is_loaded_at(now: Instant) -> bool {
     let lasts = LOAD_LASTS.load(Relaxed);
     lasts > 0 && since_epoch(now) < LOAD_SEEN.load(Relaxed) + lasts

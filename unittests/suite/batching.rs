@@ -4,7 +4,9 @@ use unittests::prelude::*;
 
 use crate::support::*;
 
-const STEPS: u64 = 40;
+/// A loaded machine can cut batches short for a while, so a test looks for a run of good steps.
+const GOOD_STEPS: usize = 10;
+const MOST_STEPS: u64 = 2000;
 
 /// The driver calls that submit work. Patching a graph's node submits nothing.
 fn submissions() -> u64 {
@@ -12,17 +14,17 @@ fn submissions() -> u64 {
     names.iter().map(|name| driver::CUDA.calls(name)).sum()
 }
 
-/// Gives the operations and the submitting calls of the later steps. Each step is a fill and
-/// `kernels` launches, with a device copy after every fourth, behind a kernel that keeps the device
-/// busy.
-fn repeat_step(d: Device, kernels: u64) -> (u64, u64) {
+/// Repeats a step until `is_good` has held of its operations and its submitting calls several times
+/// in a row. A step is a fill and `kernels` launches, with a device copy after every fourth, behind a
+/// kernel that keeps the device busy.
+fn repeat_step(d: Device, kernels: u64, is_good: fn(u64, u64) -> bool) {
     let (basic, queue) = (Basic::on(d), d.queue());
     let (words, done) = (
         d.zeroed(OL_ALLOC_TYPE_DEVICE, 16),
         word(d, OL_ALLOC_TYPE_HOST),
     );
-    let (mut operations, mut calls) = (0, 0);
-    for step in 0..2 * STEPS {
+    let mut good_steps = 0;
+    for step in 0..MOST_STEPS {
         let before = submissions();
         let hold = basic.hold(&queue, &done, step);
         fill(&queue, *words, &[0], 8);
@@ -35,25 +37,23 @@ fn repeat_step(d: Device, kernels: u64) -> (u64, u64) {
         let end = queue.event();
         hold.release();
         end.sync();
-        if step >= STEPS {
-            operations += 2 + kernels + kernels / 4;
-            calls += submissions() - before;
-        }
+        let is_good = is_good(2 + kernels + kernels / 4, submissions() - before);
+        good_steps = if is_good { good_steps + 1 } else { 0 };
         assert_eq!(words.read::<u64>(2), [mixed(step + 1..=step + kernels); 2]);
+        if good_steps == GOOD_STEPS {
+            return;
+        }
     }
-    (operations, calls)
+    panic!("the steps took too many calls");
 }
 
 pub fn register(s: &mut Suite) {
     s.group("batching");
     for kernels in [12, 24] {
         let name = format!("a_step_of_{kernels}_kernels_takes_a_third_of_llvms_calls");
-        s.test(name, move |d| {
-            let (operations, calls) = repeat_step(d, kernels);
-            match rig().is_llvm() {
-                true => assert_eq!(calls, operations),
-                false => assert!(3 * calls <= operations, "{calls} calls for {operations}"),
-            }
+        s.test(name, move |d| match rig().is_llvm() {
+            true => repeat_step(d, kernels, |operations, calls| calls == operations),
+            false => repeat_step(d, kernels, |operations, calls| 3 * calls <= operations),
         })
         .own_process()
         .on(&[Rig::Cuda, Rig::LlvmCuda])

@@ -6,7 +6,7 @@ use super::op::{HostStep, Op, RpcLaunch};
 use super::{LockedBacklog, Queue};
 use crate::backend::LONGEST_BATCH;
 use crate::backend::owned::Command;
-use crate::backoff::{BUSY, Backoff, Spin};
+use crate::backoff::{self, Backoff};
 use crate::error::Result;
 use crate::panics;
 use crate::runtime::timeline::{Issuer, Point, Ticket, Waiter};
@@ -109,9 +109,11 @@ impl Queue {
         {
             let submitted = timeline.submitted();
             if submitted != std::mem::replace(&mut seen, submitted) {
-                backoff = Backoff::new(BUSY);
-            } else if backoff.spin() == Spin::Over {
+                backoff = Backoff::default();
+            } else if backoff.elapsed() >= backoff::scheduling_delay() {
                 return;
+            } else {
+                backoff.pause();
             }
         }
     }
