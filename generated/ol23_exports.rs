@@ -1156,8 +1156,9 @@ std::arch::global_asm!(
     ".symver olMemAllocAlignedWithCodeLoc, olMemAllocAlignedWithCodeLoc@@@VERS1.0"
 );
 
-/// Frees an allocation without waiting. Work that was submitted before the call may still use it:
-/// the memory is handed out again only after that work.
+/// Frees an allocation. Work that was submitted before the call may still use it: the memory is handed
+/// out again only after that work. The call does not wait, except in a program that can reach CUDA
+/// itself, when the memory must go back to the driver.
 ///
 /// @param Address what olMemAlloc gave
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Address`

@@ -1021,13 +1021,15 @@ ol_result_t olMemAllocWithCodeLoc(ol_device_handle_t Device,
                                   void **AllocationOut,
                                   struct ol_code_location_t *CodeLocation);
 
-// Frees an allocation without waiting. Work that was submitted before the call may still use it:
-// the memory is handed out again only after that work.
+// Frees an allocation. Work that was submitted before the call may still use it: the memory is handed
+// out again only after that work. The call does not wait, except in a program that can reach CUDA
+// itself, when the memory must go back to the driver.
 //
 // @param Address what olMemAlloc gave
 // @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Address`
 // @retval OL_ERRC_INVALID_ARGUMENT if Address is not the start of a live allocation
-OL_APIEXPORT ol_result_t olMemFree(void *Address);
+OL_APIEXPORT
+ol_result_t olMemFree(void *Address);
 
 // olMemFree, told where it is called from. CodeLocation may be NULL.
 OL_APIEXPORT

@@ -37,12 +37,12 @@ const OPERATIONS_PER_NODE: usize = 16;
 const MOST_CREDIT: usize = OPERATIONS_PER_NODE * LONGEST_BATCH * COPIES_OF_LONGEST;
 
 /// Counts the allocations and modules that a platform has given back. A node must not be compared
-/// with, or patched from, memory that has gone since. It is held shared while a chain is off its shelf.
+/// with, or patched from, memory that has gone since. It is held shared while a chain is patched.
 #[derive(Default)]
 pub struct Releases(RwLock<u64>);
 
 impl Releases {
-    /// Comes before the release. It waits until every chain that is in use is back on its shelf.
+    /// Comes before the release. A chain that is being launched meanwhile is not used again.
     pub fn count_one(&self) {
         *self.0.write() += 1;
     }
@@ -127,10 +127,16 @@ pub fn launch_chain(
             Ok(chain)
         }
     };
+    // The launch blocks while the stream is full, and no release may have to wait for that.
+    let seen = *releases;
+    drop(releases);
     let launched = chain.and_then(|chain| {
         // SAFETY: both are live and belong to the current context.
         unsafe { call!(context.driver, cuGraphLaunch(chain.exec(), stream.0)) }?;
-        chains.shelf.lock().chains.push_back(chain);
+        let releases = context.device.platform.releases.0.read();
+        if *releases == seen {
+            chains.shelf.lock().chains.push_back(chain);
+        }
         Ok(key.len)
     });
     let give_up = |cause: &_| {

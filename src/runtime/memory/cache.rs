@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::Memory;
 use super::class::LARGEST_SMALL;
+use super::pin::Counted;
 use super::pool::{Block, Layout, OwnedSpan, Pool};
 use super::table::{Claimed, Span};
 use crate::backend::owned::Buffer;
@@ -57,6 +58,10 @@ pub struct Cache {
     pub pool: Mutex<Pool, { rank::POOL }>,
     /// Bytes that come back by themselves once work in flight is done.
     pub held: AtomicUsize,
+    /// How many of those an allocation accepts before it waits, where that is more than usual.
+    pub most_held: AtomicUsize,
+    /// Bytes on their way back to the driver.
+    pub releasing: AtomicUsize,
     /// The device's loaded images that make RPC calls.
     pub rpc_images: AtomicUsize,
 }
@@ -78,6 +83,8 @@ impl Cache {
             purpose,
             pool: Mutex::default(),
             held: 0.into(),
+            most_held: 0.into(),
+            releasing: 0.into(),
             rpc_images: 0.into(),
         }
     }
@@ -105,7 +112,8 @@ impl Cache {
     #[inline]
     pub fn has_rivals(&self) -> bool {
         self.purpose != Use::Staging
-            && (self.device.access() != DriverAccess::None || self.rpc_images.load(Relaxed) > 0)
+            && (self.device.access() != DriverAccess::None
+                || (self.rpc_images.load(Relaxed) > 0 && self.kind() != AllocType::Host))
     }
 
     /// The most bytes to keep in unused spans.
@@ -115,6 +123,7 @@ impl Cache {
         let default = match self.purpose {
             Use::Staging => return HOST_LIMIT,
             _ if self.device.behaviour().exact_allocations => return 0,
+            Use::Application(AllocType::Host) if self.has_rivals() => HOST_LIMIT.min(total / 64),
             Use::Application(AllocType::Host) => HOST_LIMIT,
             Use::Application(_) if self.has_rivals() => total / 64,
             Use::Application(_) => (total / 8).min(DEVICE_LIMIT),
@@ -255,11 +264,13 @@ impl Cache {
     }
 
     pub fn idle_bytes(&self) -> usize {
-        self.held.load(SeqCst) + self.cached()
+        // Under the lock, no block can pass from the pool to being held unseen.
+        let pool = self.pool.lock();
+        pool.cached + self.held.load(SeqCst)
     }
 
     /// Has the spans that `choose` removes from the pool released.
-    pub fn evict(&self, choose: impl FnOnce(&mut Pool) -> Vec<OwnedSpan>) {
+    pub fn evict(&'static self, choose: impl FnOnce(&mut Pool) -> Vec<OwnedSpan>) {
         // Held to the end, so that each span is always in the pool or among the pending releases.
         let mut pool = self.pool.lock();
         for owned in choose(&mut pool) {
@@ -272,7 +283,9 @@ impl Cache {
         }
     }
 
-    fn release(&self, buffer: Buffer) {
-        self.releases().push(self.scope(), Box::new(buffer));
+    fn release(&'static self, buffer: Buffer) {
+        let counted = Counted::new(&self.releasing, buffer.extent().len());
+        self.releases()
+            .push(self.scope(), Box::new((buffer, counted)));
     }
 }

@@ -80,7 +80,9 @@ impl Memory {
     /// The block can be used again at once.
     pub fn free_for_kernel(&'static self, address: usize) -> Result<()> {
         let claimed = self.claim(address)?;
-        claimed.cache.put(claimed.block);
+        if claimed.cache.put(claimed.block).1 > claimed.cache.limit() {
+            self.has_excess.store(true, Relaxed);
+        }
         Ok(())
     }
 }
@@ -96,7 +98,7 @@ impl Cache {
         self.memory.tracker.collect(usize::MAX);
         if !self.releases().calls_wait() {
             self.evict(|pool| pool.evict(0));
-            self.releases().release_now()?;
+            self.releases().release_now(|_| true)?;
         }
         // Where nothing can go back to the driver now, a block that is too large beats NULL.
         self.take_or_grow(size, hand_out).or_else(|cause| {

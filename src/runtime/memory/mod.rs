@@ -101,13 +101,26 @@ impl Memory {
         }
         cache.check_size(size)?;
         cache.relieve();
-        let result = self.making_room(device, kind, || cache.take_or_grow(size, hand_out));
-        // Our pins must not cost an allocation its room, and kernels may be relying on them.
+        let grow = |other| match other == kind {
+            true => cache.take_or_grow(size, hand_out),
+            false => cache.grow(other, Layout::unshared(size), size, hand_out),
+        };
+        self.making_room(device, kind, size, || self.past_pins(device, kind, grow))
+    }
+
+    /// Our pins must not cost an allocation its room, and kernels may be relying on them. So where
+    /// they have used up the pinned memory, this has `allocate` take managed memory instead.
+    pub(super) fn past_pins<T>(
+        &self,
+        device: &Device,
+        kind: AllocType,
+        allocate: impl Fn(AllocType) -> Result<T>,
+    ) -> Result<T> {
+        let result = allocate(kind);
         let managed_will_do = kind == AllocType::Host && !device.behaviour().owns_managed_memory;
         if is_short(&result) && managed_will_do && self.pins.any_is_pinned() {
             log::info!("registered ranges have used up the pinned memory; using managed memory");
-            return (cache.grow(AllocType::Managed, Layout::unshared(size), size, hand_out))
-                .or(result);
+            return allocate(AllocType::Managed).or(result);
         }
         result
     }
@@ -131,9 +144,9 @@ impl Memory {
     #[inline]
     pub fn free(&'static self, address: usize) -> Result<()> {
         let claimed = self.claim(address)?;
-        let cache = claimed.cache;
+        let (cache, size) = (claimed.cache, claimed.stride);
         if cache.retire(claimed) + cache.cached_beside() > cache.limit() {
-            cache.trim_after_free();
+            cache.trim_after_free(size);
         }
         Ok(())
     }
@@ -200,7 +213,7 @@ impl Memory {
     pub(super) fn apply_limits(&'static self, device: &Device) {
         for cache in &self.devices[device.id].caches {
             if cache.idle_bytes() + cache.cached_beside() > cache.limit() {
-                cache.trim_after_free();
+                cache.trim_after_free(usize::MAX);
             }
         }
     }

@@ -21,7 +21,7 @@ use crate::runtime::tracker::Releasable;
 pub struct Pin {
     pub device: &'static Device,
     pub host: Buffer,
-    /// Pins are numbered in the order of their registrations.
+    /// Registrations and their ends are numbered in order.
     number: u64,
     /// Where the device sees the range, or `None` if it is not to be pinned. Unset while deferred.
     pinned: OnceCell<Option<Buffer>>,
@@ -39,15 +39,13 @@ pub struct Pins {
     changing: Mutex<Deferred, { rank::REGISTRATION }>,
     /// The length of `Deferred::pins`, which every launch looks at.
     deferred: AtomicUsize,
-    dead: Mutex<Dead, { rank::LEAF }>,
+    /// The end of each dead pin's pages.
+    dead: Mutex<BTreeMap<DeadKey, usize>, { rank::LEAF }>,
     pinned_bytes: AtomicUsize,
 }
 
-struct Dead {
-    /// The end of each dead pin's pages, by their start and the pin's number.
-    ends: BTreeMap<(usize, u64), usize>,
-    longest: usize,
-}
+/// The power of two that a pin's length is below, its start, and the number of its end.
+type DeadKey = (u32, usize, u64);
 
 /// The pin of a range that is no longer registered.
 pub struct DeadPin {
@@ -58,7 +56,7 @@ pub struct DeadPin {
 
 struct Listed {
     pins: &'static Pins,
-    key: (usize, u64),
+    key: DeadKey,
 }
 
 impl Pin {
@@ -85,10 +83,7 @@ impl Pins {
                 next_number: 0,
             }),
             deferred: AtomicUsize::new(0),
-            dead: Mutex::new(Dead {
-                ends: BTreeMap::new(),
-                longest: 0,
-            }),
+            dead: Mutex::new(BTreeMap::new()),
             pinned_bytes: AtomicUsize::new(0),
         }
     }
@@ -124,13 +119,17 @@ impl Pins {
         })
     }
 
-    /// Whether the pin of an earlier registration of its pages has yet to be undone.
+    /// Whether a pin of its pages that died before it was registered has yet to be undone.
     pub fn is_blocked(&self, pin: &Pin) -> bool {
         let (dead, pages) = (self.dead.lock(), pin.pages());
-        let first = pages.address().saturating_sub(dead.longest);
-        let mut near = dead.ends.range((first, 0)..(pages.end(), 0));
+        let overlaps = |power: u32| {
+            let first = pages.address().saturating_sub(1 << power);
+            let mut near = dead.range((power, first, 0)..(power, pages.end(), 0));
+            near.any(|((.., number), end)| *number < pin.number && *end > pages.address())
+        };
+        let powers = dead.first_key_value().zip(dead.last_key_value());
         pin.device.behaviour().releases_wait_for_kernels
-            && near.any(|((_, number), end)| *number < pin.number && *end > pages.address())
+            && powers.is_some_and(|((least, _), (most, _))| (least.0..=most.0).any(overlaps))
     }
 
     /// Pins the range now, or else as soon as nothing blocks that.
@@ -163,10 +162,14 @@ impl Pins {
             self.deferred.store(changing.pins.len(), Relaxed);
             return None;
         }
-        let (mut dead, pages) = (self.dead.lock(), pin.pages());
-        let key = (pages.address(), pin.number);
-        dead.ends.insert(key, pages.end());
-        dead.longest = dead.longest.max(pages.len());
+        changing.next_number += 1;
+        let pages = pin.pages();
+        let key = (
+            pages.len().ilog2() + 1,
+            pages.address(),
+            changing.next_number,
+        );
+        self.dead.lock().insert(key, pages.end());
         let _listed = Listed { pins: self, key };
         Some(DeadPin { pin, _listed })
     }
@@ -196,11 +199,7 @@ impl Releasable for DeadPin {
 
 impl Drop for Listed {
     fn drop(&mut self) {
-        let mut dead = self.pins.dead.lock();
-        dead.ends.remove(&self.key);
-        if dead.ends.is_empty() {
-            dead.longest = 0;
-        }
+        self.pins.dead.lock().remove(&self.key);
     }
 }
 

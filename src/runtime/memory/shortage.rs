@@ -8,6 +8,7 @@ use super::cache::{Cache, Use};
 use crate::error::Result;
 use crate::runtime::device::Device;
 use crate::runtime::timeline::{Point, Timeline};
+use crate::runtime::tracker::Scope;
 use crate::types::{AllocType, Errc};
 
 /// Ends the attempts at what can never fit, while other threads keep allocating.
@@ -53,11 +54,13 @@ impl Cache {
 
 impl Memory {
     /// Fails for lack of memory only if `attempt` does so with all unused memory given back, and
-    /// with all the freed blocks back that can come back while this thread waits.
+    /// with all the freed blocks back that can come back while this thread waits. `size` is the least
+    /// that it needs.
     pub fn making_room<T>(
         &'static self,
         device: &Device,
         kind: AllocType,
+        size: usize,
         attempt: impl Fn() -> Result<T>,
     ) -> Result<T> {
         let competing = || self.caches().filter(|it| it.competes_with(device, kind));
@@ -65,16 +68,41 @@ impl Memory {
         let (mut result, mut retries) = (attempt(), 0);
         while is_short(&result) && retries < MOST_RETRIES {
             let growths = self.growths.succeeded.load(SeqCst);
+            // Other threads may take the room that is made.
+            let was_overtaken = || {
+                self.growths.under_way.load(SeqCst) > 0
+                    || self.growths.succeeded.load(SeqCst) != growths
+            };
             self.tracker.poll_all();
-            let held_before = held();
-            _ = self.release_unused();
-            result = attempt();
-            if !is_short(&result) {
+            // Each is read before the one that its bytes go to next.
+            let unused = |it: &Cache| it.idle_bytes() + it.releasing.load(SeqCst);
+            let (held_before, unused) = (held(), competing().map(unused).sum::<usize>());
+            if kind == AllocType::Device
+                && !device.behaviour().shares_host_memory
+                && device
+                    .free_memory()
+                    .is_ok_and(|free| free as usize + unused < size)
+                && !was_overtaken()
+            {
                 break;
             }
-            // Other threads may have taken the room that was made.
-            let was_overtaken = self.growths.under_way.load(SeqCst) > 0
-                || self.growths.succeeded.load(SeqCst) != growths;
+            // Device memory goes first, since its release waits for no other device.
+            for is_shared in [false, true] {
+                let caches = Vec::from_iter(
+                    competing().filter(|it| is_shared == (it.scope() == Scope::Platform)),
+                );
+                caches.iter().for_each(|it| it.evict(|pool| pool.evict(0)));
+                for cache in caches {
+                    _ = cache
+                        .releases()
+                        .release_now(|scope| *scope == cache.scope());
+                }
+                result = attempt();
+                if !is_short(&result) {
+                    return result;
+                }
+            }
+            let was_overtaken = was_overtaken();
             retries += usize::from(was_overtaken);
             self.tracker.wait_for("an allocation", || {
                 let can_come_back = held_before > 0 && self.can_come_back(competing());
@@ -127,7 +155,10 @@ impl Memory {
     /// Host memory is common to all platforms, so this covers them all.
     pub(in crate::runtime) fn release_unused(&'static self) -> Result<()> {
         self.caches().for_each(|it| it.evict(|pool| pool.evict(0)));
-        let released = self.tracker.all_releases().map(|it| it.release_now());
+        let released = self
+            .tracker
+            .all_releases()
+            .map(|it| it.release_now(|_| true));
         released.fold(Ok(()), Result::and)
     }
 }

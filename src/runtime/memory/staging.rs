@@ -53,7 +53,9 @@ impl Memory {
         if is_short(&found) {
             found = match Buffer::pageable(&device.context()?, size)? {
                 Some(pageable) => Ok((pageable, None, size)),
-                None => self.making_room(device, AllocType::Host, || cache.take_or_grow(size, cut)),
+                None => self.making_room(device, AllocType::Host, size, || {
+                    cache.take_or_grow(size, cut)
+                }),
             };
         }
         let (buffer, lease, bytes) = found?;

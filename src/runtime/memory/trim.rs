@@ -4,13 +4,17 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::Memory;
 use super::cache::{Cache, Use};
+use super::class::LARGEST_SMALL;
 use crate::backend::DriverAccess;
+use crate::backoff::Backoff;
+use crate::runtime::device::Device;
 use crate::runtime::time::{IDLE_LIFETIME, TICK};
 use crate::runtime::tracker::{self, Chores, Patience};
 use crate::types::AllocType;
 
 const LIFETIME_TICKS: u32 = (IDLE_LIFETIME.as_millis() / TICK.as_millis()) as u32;
-/// How far a cache may pass its limit while the device is busy: the limit again, or this much.
+/// What work in flight may hold of freed blocks, and how far a cache may pass its limit while the
+/// device is busy: half of the limit, or this much.
 const LEAST_SLACK: usize = 256 << 20;
 /// The timelines that one allocation polls for retired blocks, however many are busy.
 pub const POLLS_PER_MISS: usize = 8;
@@ -35,33 +39,57 @@ impl Cache {
         self.limit().saturating_sub(self.cached_beside())
     }
 
-    /// A free has taken the cache past its limit.
+    /// The free of a block of `size` bytes has taken the cache past its limit.
     #[cold]
-    pub fn trim_after_free(&'static self) {
-        let is_set_by_user = self.memory.config.memory_cache().is_some();
-        if !self.has_rivals() || is_set_by_user || self.kind() == AllocType::Host {
-            return self.trim(Patience::IfIdle);
+    pub fn trim_after_free(&'static self, size: usize) {
+        // The application may ask the driver for this memory as soon as the call returns. LLVM's
+        // free of such a block waits for every kernel too.
+        let must_wait = self.device.access() != DriverAccess::None && size > LARGEST_SMALL;
+        match must_wait && self.must_release() && !tracker::in_callback() {
+            true => self.release_excess(),
+            false => self.trim(Patience::IfIdle),
         }
-        // A rival may ask the driver for this memory as soon as the call returns.
-        if self.device.access() == DriverAccess::Loaded && !tracker::in_callback() {
-            self.memory.await_device_work(self);
-            self.evict_excess();
-            _ = self.releases().release_now();
-        } else {
-            self.trim(Patience::Brief);
-        }
-        if self.idle_bytes() > self.room() {
+        if self.has_rivals() && self.idle_bytes() > self.room() {
             self.memory.has_excess.store(true, Relaxed);
         }
+    }
+
+    /// Whether it is over a limit that keeps room for rivals, and only a wait can change that.
+    fn must_release(&self) -> bool {
+        self.has_rivals()
+            && self.releases().calls_wait()
+            && self.memory.config.memory_cache().is_none()
+            && self.idle_bytes() > self.room()
+    }
+
+    fn release_excess(&'static self) {
+        self.memory.await_device_work(self);
+        self.evict_excess();
+        _ = self.releases().release_now(|scope| *scope == self.scope());
     }
 
     /// Before growing: takes back the blocks whose work is done. An application that frees faster
     /// than its device works is also held up here, so that the cache stays bounded.
     pub fn relieve(&'static self) {
-        if self.held.load(SeqCst) > 0 {
-            self.memory.tracker.collect(POLLS_PER_MISS);
+        let held = || {
+            if self.held.load(SeqCst) > 0 {
+                self.memory.tracker.collect(POLLS_PER_MISS);
+            }
+            self.held.load(SeqCst)
+        };
+        let usual = LEAST_SLACK.max(self.limit() / 2);
+        if held() <= usual {
+            self.most_held.store(0, Relaxed);
+        } else if !tracker::in_callback() {
+            // The work may be waiting for the caller. So each time that it outlasts the wait, twice
+            // as much may be held, and the next wait is four times as long.
+            let most = usual.max(self.most_held.load(Relaxed));
+            let patience = TICK.mul_f64((most as f64 / usual as f64).powi(2));
+            if !Backoff::default().within(patience, || held() <= most) {
+                self.most_held.store(2 * held(), Relaxed);
+            }
         }
-        if self.idle_bytes() > self.limit() + self.limit().max(LEAST_SLACK) {
+        if self.cached() > self.limit() + usual {
             self.trim(Patience::Brief);
         }
     }
@@ -79,7 +107,7 @@ impl Cache {
         }
     }
 
-    pub fn evict_excess(&self) {
+    pub fn evict_excess(&'static self) {
         let room = self.room();
         self.evict(|pool| pool.evict(room));
     }
@@ -94,6 +122,12 @@ impl Memory {
         }
     }
 
+    /// What must be done before a kernel that may call `malloc` runs on `device`, if anything.
+    pub fn room_for_kernel(&'static self, device: &Device) -> Option<impl FnOnce() + use<>> {
+        let cache = self.cache(device, Use::Application(AllocType::Device));
+        (self.has_excess.load(Relaxed) && cache.must_release()).then_some(|| cache.release_excess())
+    }
+
     #[cold]
     fn trim_excess(&'static self) {
         self.tracker.collect(POLLS_PER_MISS);
@@ -101,7 +135,7 @@ impl Memory {
         self.has_excess.store(false, Relaxed);
         for cache in self.caches().filter(|cache| cache.has_rivals()) {
             cache.trim(Patience::IfIdle);
-            any_is_left |= cache.kind() != AllocType::Host && cache.idle_bytes() > cache.room();
+            any_is_left |= cache.idle_bytes() > cache.room();
         }
         if any_is_left {
             self.has_excess.store(true, Relaxed);

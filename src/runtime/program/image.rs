@@ -92,6 +92,8 @@ impl Programs {
         let mut modules = self.partly_loaded.lock();
         if modules.len() == modules.capacity() {
             modules.retain(|(_, module)| module.is_loaded());
+            let live = modules.len();
+            modules.reserve(live);
         }
         modules.push((image.device, image.module.downgrade()));
         if !self.tracker.has_rpc_images() {

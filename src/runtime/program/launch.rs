@@ -123,6 +123,14 @@ impl Programs {
             })?;
         }
         let makes_calls = usage.as_ref().filter(|it| it.connection.get().is_some());
+        if let Some(make_room) =
+            makes_calls.and_then(|_| self.memory.room_for_kernel(queue.device()))
+        {
+            queue.submit_on_host(HostWork::Wait, || {
+                make_room();
+                Ok(())
+            })?;
+        }
         let rpc = makes_calls.map(|image| RpcLaunch {
             image: image.clone(),
             submitted_at: self.tracker.position(),

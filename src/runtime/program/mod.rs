@@ -88,7 +88,9 @@ impl Programs {
         let parsed = Image::parse(device.backend, compiled.as_deref().unwrap_or(bytes))?;
         let releases = self.tracker.releases(device.platform());
         let load = || releases.without_rpc_kernels(|| LoadedImage::load(self, device, &parsed));
-        let image = self.memory.making_room(device, AllocType::Device, load)?;
+        let image = self
+            .memory
+            .making_room(device, AllocType::Device, 0, load)?;
         // An image that makes RPC calls lowers them.
         self.memory.apply_limits(device);
         if let Some(code) = image.constructors.clone() {

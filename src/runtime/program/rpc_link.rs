@@ -35,7 +35,10 @@ impl RpcLink {
         let layout = Layout::new(size, module.lanes(), waves.waves, waves.needs_port_per_wave)?;
         // The client's first contents wait behind the ports, where the device can fetch them.
         let bytes = layout.buffer_size() + size;
-        let (ports, _) = Buffer::allocate(&device.context()?, AllocType::Host, bytes)?;
+        let allocate = |kind| Buffer::allocate(&device.context()?, kind, bytes);
+        let (ports, _) = programs
+            .memory
+            .past_pins(device, AllocType::Host, allocate)?;
         let link = Self {
             programs,
             usage: Arc::new(Usage::new(device)),
@@ -70,7 +73,8 @@ impl Drop for RpcLink {
         self.usage.connection.get().inspect(|it| it.close());
         tracker.remove_rpc_image(&self.usage);
         memory.remove_rpc_image(device);
-        (tracker.releases(device.platform())).push(Scope::Platform, Box::new(self.ports.clone()));
+        (tracker.releases(device.platform()))
+            .push(Scope::Platform, Box::new((self.ports.clone(), ())));
     }
 }
 

@@ -93,14 +93,14 @@ impl Queue {
                 let end = self.timeline.point(ticket);
                 (self.releases).admits_rpc_kernel(&rpc.image, end, rpc.submitted_at)
             }
-            None => !self.releases.holds_everything(),
+            None => !self.releases.holds(self.device()),
         }
     }
 
     /// Returns when the device runs dry, a batch is full, the application pauses, or it waits.
     fn let_gather(&'static self) {
         let (timeline, issued) = (&self.timeline, self.timeline.issued());
-        let (mut seen, mut backoff) = (timeline.submitted(), Backoff::new(BUSY));
+        let (mut seen, mut backoff) = (timeline.submitted(), Backoff::default());
         while seen - issued < LONGEST_BATCH as Ticket
             && timeline.issued() == issued
             && timeline

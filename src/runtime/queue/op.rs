@@ -40,7 +40,7 @@ pub enum HostWork {
     /// One of the application's. It may write pageable memory, and block for as long as it likes.
     Function,
     Transfer(Transfer),
-    /// A wait that has no slice in the profiler's record.
+    /// A wait for other queues' work. It has no slice in the profiler's record.
     Wait,
 }
 

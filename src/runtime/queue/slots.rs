@@ -186,6 +186,8 @@ impl Queues {
     pub(in crate::runtime) fn close_all(&'static self) {
         self.close_vacant(0);
         for (_, queue) in &self.slots {
+            // A call that raced with a destruction may have given a closed slot a stream again.
+            queue.close();
             queue.timeline.forget_failures();
         }
     }

@@ -153,7 +153,7 @@ impl Queue {
         }
         let issuer = timeline.lock();
         self.tracker.note_submission(timeline);
-        (!timeline.has_backlog() && !self.releases.holds_everything()).then_some(issuer)
+        (!timeline.has_backlog() && !self.releases.holds(timeline.device)).then_some(issuer)
     }
 
     #[inline]
@@ -215,10 +215,11 @@ impl Queue {
             self.tracker.workers.prepare()?;
             issuer.begin_backlog();
         }
-        let after_fence = timeline.take_fence_request();
+        let (after_fence, is_for_device) =
+            (timeline.take_fence_request(), matches!(op, Op::Device(..)));
         let end = timeline.point(timeline.reserve(|ticket| match &op {
             Op::Follow(point) => timeline.note_dependency(ticket, *point),
-            Op::Host(step) if matches!(step.kind, HostWork::Function) => {
+            Op::Host(step) if !matches!(step.kind, HostWork::Transfer(_)) => {
                 timeline.note_host_function(ticket);
             }
             _ => {}
@@ -226,12 +227,16 @@ impl Queue {
         self.tracker.note_submission(timeline);
         backlog.push(Entry { op, after_fence }, arguments);
         self.schedule(&mut backlog);
-        let is_plain = backlog.host_entries == 0;
+        let must_issue = is_for_device && self.device().must_issue_on_return() && !rpc::in_call();
+        if must_issue && backlog.blocker.is_none_or(Point::is_issued) {
+            backlog.blocker = (backlog.host_entries > 0)
+                .then(|| end.host_function_ahead())
+                .flatten();
+        }
+        let must_issue = must_issue && backlog.blocker.is_none();
         drop(backlog);
         // The application's own work must not overtake this, nor its wait in the driver miss it.
-        if timeline.is_native()
-            || (is_plain && self.device().must_issue_on_return() && !rpc::in_call())
-        {
+        if timeline.is_native() || must_issue {
             self.help_issue(end.ticket);
             // Only a callback is refused, and its work then stays queued behind it.
             _ = self.tracker.wait_until_issued(end, None);

@@ -8,8 +8,10 @@ use super::{Point, Ticket, Timeline};
 
 #[derive(Default)]
 pub struct Dependencies {
-    /// In order: operations that wait for another timeline, and with `None` host functions.
-    listed: VecDeque<(Ticket, Option<Point>)>,
+    /// In order: the operations that wait for another timeline.
+    follows: VecDeque<(Ticket, Point)>,
+    /// In order: the steps that may block for as long as the application likes.
+    host_functions: VecDeque<Ticket>,
     /// The host step that is running, and what it is itself waiting for.
     running: Option<(Ticket, Point)>,
 }
@@ -37,26 +39,21 @@ impl Upstream {
 impl Timeline {
     /// The operation with this ticket, the newest so far, waits for `point`.
     pub fn note_dependency(&self, ticket: Ticket, point: Point) {
-        self.note(ticket, Some(point));
+        let follows = &mut self.progress.lock().dependencies.follows;
+        let is_over = |it: &mut (_, Point)| it.0 <= self.completed() || it.1.is_known_reached();
+        while follows.pop_front_if(is_over).is_some() {}
+        follows.push_back((ticket, point));
     }
 
     pub fn note_host_function(&self, ticket: Ticket) {
-        self.note(ticket, None);
+        let functions = &mut self.progress.lock().dependencies.host_functions;
+        while functions.pop_front_if(|it| *it <= self.issued()).is_some() {}
+        functions.push_back(ticket);
     }
 
     /// The host step with this ticket now waits for a point, or with `None` no longer does.
     pub fn note_host_wait(&self, ticket: Ticket, point: Option<Point>) {
         self.progress.lock().dependencies.running = point.map(|point| (ticket, point));
-    }
-
-    fn note(&self, ticket: Ticket, point: Option<Point>) {
-        let listed = &mut self.progress.lock().dependencies.listed;
-        let is_over = |(ticket, point): &mut (Ticket, Option<Point>)| match point {
-            Some(point) => point.is_known_reached(),
-            None => *ticket <= self.issued(),
-        };
-        while listed.pop_front_if(is_over).is_some() {}
-        listed.push_back((ticket, point));
     }
 }
 
@@ -69,23 +66,37 @@ impl Point {
             }
             let seen = upstream.latest.insert(timeline.id, point);
             let new = seen.map_or(timeline.completed(), |seen| seen.ticket) + 1..=ticket;
-            let Dependencies { listed, running } = &timeline.progress.lock().dependencies;
-            let first = listed.partition_point(|(ticket, _)| ticket < new.start());
-            let mut last_function = None;
-            for (ticket, awaited) in listed.range(first..).take_while(|it| new.contains(&it.0)) {
-                match awaited {
-                    Some(awaited) => unvisited.push(*awaited),
-                    None => last_function = Some(timeline.point(*ticket)),
-                }
-            }
-            (upstream.host_functions).extend(last_function.filter(|end| !end.is_issued()));
-            unvisited.extend(running.filter(|it| new.contains(&it.0)).map(|it| it.1));
+            upstream.host_functions.extend(point.own_host_function());
+            let Dependencies {
+                follows, running, ..
+            } = &timeline.progress.lock().dependencies;
+            let first = follows.partition_point(|(ticket, _)| ticket < new.start());
+            let awaited = follows.range(first..).take_while(|it| new.contains(&it.0));
+            unvisited.extend(
+                awaited
+                    .chain(running.iter().filter(|it| new.contains(&it.0)))
+                    .map(|it| it.1),
+            );
         }
         upstream
     }
 
-    /// Whether one of the application's host functions has yet to return before it can be reached.
+    /// The end of a host function that has yet to return before this can be reached.
+    pub fn host_function_ahead(self) -> Option<Self> {
+        let find = || (self.own_host_function()).or_else(|| self.upstream().host_functions.pop());
+        (!self.is_issued()).then(find)?
+    }
+
     pub fn is_behind_host_function(self) -> bool {
-        !self.is_issued() && !self.upstream().host_functions.is_empty()
+        self.host_function_ahead().is_some()
+    }
+
+    /// The last such one on its own timeline.
+    fn own_host_function(self) -> Option<Self> {
+        let functions = &self.timeline.progress.lock().dependencies.host_functions;
+        let last = functions
+            .partition_point(|it| *it <= self.ticket)
+            .checked_sub(1)?;
+        Some(self.timeline.point(functions[last])).filter(|end| !end.is_issued())
     }
 }

@@ -11,6 +11,7 @@ mod release;
 mod usage;
 mod wait;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -45,7 +46,7 @@ pub struct Tracker {
     native: Mutex<Vec<&'static Timeline>, { rank::LEAF }>,
     has_native: AtomicBool,
     /// Those whose stream has bound kernels.
-    bound: Mutex<Vec<&'static Timeline>, { rank::BOUND }>,
+    bound: Mutex<BTreeMap<usize, &'static Timeline>, { rank::BOUND }>,
     /// The loaded images that make RPC calls.
     rpc_images: Mutex<Vec<Arc<Usage>>, { rank::LEAF }>,
     rpc_image_count: AtomicUsize,
@@ -65,7 +66,7 @@ impl Tracker {
             in_transit: AtomicUsize::new(0),
             native: Mutex::new(Vec::new()),
             has_native: AtomicBool::new(false),
-            bound: Mutex::new(Vec::new()),
+            bound: Mutex::new(BTreeMap::new()),
             rpc_images: Mutex::new(Vec::new()),
             rpc_image_count: AtomicUsize::new(0),
         }
@@ -155,7 +156,7 @@ impl Tracker {
 
     /// Comes before the first kernel is bound to the stream of `timeline`, which the caller holds.
     pub fn note_binding(&self, timeline: &'static Timeline) {
-        self.bound.lock().push(timeline);
+        self.bound.lock().insert(timeline.id, timeline);
     }
 
     /// Some kernels have lost their handles. No stream launches one by its key after this, and
@@ -163,9 +164,9 @@ impl Tracker {
     pub fn unbind_kernels(&'static self) {
         let mut bound = self.bound.lock();
         let timelines = std::mem::take(&mut *bound);
-        timelines.iter().for_each(|it| it.unbind_kernels());
+        timelines.values().for_each(|it| it.unbind_kernels());
         drop(bound);
-        for timeline in timelines {
+        for timeline in timelines.into_values() {
             // Taking the lock unbinds them. Whoever holds it now leaves that to the housekeeper.
             self.releases(timeline.device.platform()).activate(timeline);
             drop(timeline.try_lock());

@@ -5,12 +5,13 @@
 //! So these calls are made under a *hold*: new work waits in its backlog, while the work that the
 //! devices already have is waited for in software.
 
-use std::sync::atomic::AtomicU8;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::usage::Launches;
 use super::{Position, Tracker, Usage};
 use crate::backend::owned::Buffer;
 use crate::backoff::Backoff;
@@ -21,8 +22,15 @@ use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::time::TICK;
 use crate::runtime::timeline::{Point, Timeline, Waiter};
 
-/// Holds in the background take at most one part in this many of the time.
+/// After a hold in the background, work runs free for this many times as long, or for
+/// [`LONGEST_REST`] ticks. The device is not idle during a hold, but new work cannot reach it.
 const FREE_PER_HELD: u32 = 20;
+const LONGEST_REST: u32 = 10;
+
+/// What `Releases::hold` keeps from the devices: nothing, RPC kernels, and besides those all work
+/// in a scope, by its [`code`](Scope::code).
+const NO_HOLD: usize = 0;
+const RPC_HOLD: usize = 1;
 
 /// Something that its drop gives back to the driver.
 pub trait Releasable: Send {
@@ -30,9 +38,10 @@ pub trait Releasable: Send {
     fn is_unused(&self) -> bool;
 }
 
-impl Releasable for Buffer {
+/// With a guard that is dropped after it.
+impl<G: Send> Releasable for (Buffer, G) {
     fn is_unused(&self) -> bool {
-        self.is_last_owner()
+        self.0.is_last_owner()
     }
 }
 
@@ -55,20 +64,14 @@ pub enum Patience {
     Background,
 }
 
-#[derive(Clone, Copy)]
-enum Hold {
-    Nothing,
-    RpcKernels,
-    Everything,
-}
-
 /// A platform's timelines with work in flight, and what waits to go back to its driver.
 pub struct Releases {
     tracker: &'static Tracker,
     first_device: &'static Device,
     /// By `id`.
     active: Mutex<FxHashMap<usize, &'static Timeline>, { rank::LEAF }>,
-    hold: AtomicU8,
+    rpc_kernels: Mutex<Launches, { rank::LEAF }>,
+    hold: AtomicUsize,
     /// Those that the hold has stopped.
     held: Mutex<Vec<Waiter>, { rank::LEAF }>,
     pending: Mutex<FxHashMap<Scope, Vec<Box<dyn Releasable>>>, { rank::LEAF }>,
@@ -79,6 +82,8 @@ pub struct Releases {
 /// What earlier attempts have learnt about the work in a scope.
 #[derive(Default)]
 struct History {
+    /// Some of the work that the last attempt found.
+    busy: Option<Point>,
     /// The work that outlasted a brief wait.
     stalled: Vec<Point>,
     /// What is left of the work that was in flight `probe_ticks` ago.
@@ -94,6 +99,13 @@ impl Scope {
             || self == Self::Device(device.id)
             || device.backend.has_mapped_peers()
     }
+
+    fn code(self) -> usize {
+        match self {
+            Self::Platform => RPC_HOLD + 1,
+            Self::Device(id) => RPC_HOLD + 2 + id,
+        }
+    }
 }
 
 impl Releases {
@@ -102,7 +114,8 @@ impl Releases {
             tracker,
             first_device,
             active: Mutex::default(),
-            hold: AtomicU8::new(Hold::Nothing as u8),
+            rpc_kernels: Mutex::default(),
+            hold: NO_HOLD.into(),
             held: Mutex::default(),
             pending: Mutex::default(),
             calls: Mutex::default(),
@@ -112,26 +125,32 @@ impl Releases {
     /// The caller holds a stream's lock and has noted its submission. If this is false, either the
     /// next hold sees that lock taken, or it sees the work.
     #[inline]
-    pub fn holds_everything(&self) -> bool {
-        self.hold.load(SeqCst) == Hold::Everything as u8
+    pub fn holds(&self, device: &Device) -> bool {
+        let hold = self.hold.load(SeqCst);
+        hold > RPC_HOLD
+            && (hold == Scope::Device(device.id).code()
+                || hold == Scope::Platform.code()
+                || device.backend.has_mapped_peers())
     }
 
     /// Whether an RPC kernel, which ends at `launch` and was submitted at `since`, may go to the
     /// device now. If so it counts as running, and the server looks out for its calls.
     pub fn admits_rpc_kernel(&self, image: &Usage, launch: Point, since: Position) -> bool {
-        let mut issued = image.issued.lock();
-        if self.hold.load(SeqCst) != Hold::Nothing as u8 {
+        let mut kernels = self.rpc_kernels.lock();
+        // A hold that is waiting for the caller's own kernel would wait for ever.
+        if self.hold.load(SeqCst) > if rpc::in_call() { RPC_HOLD } else { NO_HOLD } {
             return false;
         }
-        issued.note(launch, since);
-        drop(issued);
+        kernels.note(launch, since);
+        drop(kernels);
+        image.issued.lock().note(launch, since);
         image.connection.get().inspect(|it| it.expect_calls());
         true
     }
 
     pub fn wake_after_hold(&self, waiter: Waiter) {
         let mut held = self.held.lock();
-        match self.hold.load(SeqCst) == Hold::Nothing as u8 {
+        match self.hold.load(SeqCst) == NO_HOLD {
             true => waiter.wake(),
             false => held.push(waiter),
         }
@@ -173,7 +192,11 @@ impl Releases {
         if !self.calls_wait() && limit.is_zero() {
             return self.release(scope, gather);
         }
+        if patience == Patience::IfIdle && history.busy.is_some_and(|it| !it.poll()) {
+            return;
+        }
         let busy = self.in_flight(scope);
+        history.busy = busy.last().copied();
         let limit = match patience {
             _ if busy.is_empty() => Some(Duration::ZERO),
             Patience::Background => history.limit_after_probe(busy),
@@ -182,13 +205,14 @@ impl Releases {
             }
         };
         if let Some(limit) = limit {
-            let (_hold, mut backoff) = (self.hold(Hold::Everything), Backoff::default());
+            let (_hold, mut backoff) = (self.hold(scope.code()), Backoff::default());
             let is_drained = backoff.within(limit, || self.in_flight(scope).is_empty());
-            *history = History {
-                rest: (backoff.elapsed() * FREE_PER_HELD).div_duration_f32(TICK) as u32,
-                ..History::default()
-            };
+            if patience == Patience::Background {
+                let ticks = (backoff.elapsed() * FREE_PER_HELD).div_duration_f32(TICK);
+                history.rest = LONGEST_REST.min(ticks as u32);
+            }
             if is_drained {
+                history.probe.clear();
                 return self.release(scope, gather);
             }
             if !limit.is_zero() {
@@ -200,15 +224,16 @@ impl Releases {
         }
     }
 
-    /// Releases all that is pending, and lets the driver wait for the kernels that need no host.
-    pub fn release_now(&'static self) -> Result<()> {
+    /// Releases what is pending in the scopes that `is_meant` picks, and lets the driver wait for
+    /// the kernels that need no host.
+    pub fn release_now(&'static self, is_meant: impl Fn(&Scope) -> bool) -> Result<()> {
         // Taking the lock waits for a release that another thread has begun.
-        if self.pending_scopes().is_empty() && self.calls.try_lock().is_some() {
+        if !self.pending_scopes().iter().any(&is_meant) && self.calls.try_lock().is_some() {
             return Ok(());
         }
         self.without_rpc_kernels(|| {
             self.poll_active();
-            let scopes = self.pending_scopes().into_iter();
+            let scopes = self.pending_scopes().into_iter().filter(is_meant);
             scopes.for_each(|scope| self.release(scope, || ()));
             Ok(())
         })
@@ -223,7 +248,7 @@ impl Releases {
             );
         }
         let _calls = self.calls.lock();
-        let _hold = self.calls_wait().then(|| self.hold(Hold::RpcKernels));
+        let _hold = self.calls_wait().then(|| self.hold(RPC_HOLD));
         Backoff::default().until(|| !self.calls_wait() || self.running_rpc_kernels().is_empty());
         calls()
     }
@@ -271,9 +296,9 @@ impl Releases {
     }
 
     fn running_rpc_kernels(&self) -> Vec<Point> {
-        let mut images = self.tracker.rpc_images();
-        images.retain(|image| image.device.platform() == self.first_device.platform());
-        Vec::from_iter(images.iter().flat_map(|image| image.running()))
+        let mut kernels = self.rpc_kernels.lock().unfinished();
+        kernels.retain(|point| !point.poll());
+        kernels
     }
 
     fn release(&'static self, scope: Scope, gather: impl FnOnce()) {
@@ -285,8 +310,8 @@ impl Releases {
         drop(unused);
     }
 
-    fn hold(&self, hold: Hold) -> HoldGuard<'_> {
-        self.hold.store(hold as u8, SeqCst);
+    fn hold(&self, hold: usize) -> HoldGuard<'_> {
+        self.hold.store(hold, SeqCst);
         HoldGuard(self)
     }
 }
@@ -295,7 +320,7 @@ struct HoldGuard<'a>(&'a Releases);
 
 impl Drop for HoldGuard<'_> {
     fn drop(&mut self) {
-        self.0.hold.store(Hold::Nothing as u8, SeqCst);
+        self.0.hold.store(NO_HOLD, SeqCst);
         self.0.held.lock().drain(..).for_each(Waiter::wake);
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use once_cell::sync::OnceCell;
+use rustc_hash::FxHashMap;
 
 use super::{Position, Tracker};
 use crate::rpc::Connection;
@@ -21,21 +22,23 @@ pub struct Usage {
     pub(super) awaited: Mutex<Vec<usize>, { rank::LEAF }>,
 }
 
-/// On each timeline: the last launch, and when the first that may be unfinished was submitted.
+/// By the timeline's `id`: the last launch, and when the first that may be unfinished was submitted.
 #[derive(Default)]
-pub(super) struct Launches(Vec<(Point, Position)>);
+pub(super) struct Launches(FxHashMap<usize, (Point, Position)>);
 
 impl Launches {
     pub fn note(&mut self, launch: Point, since: Position) {
-        self.0.retain(|(point, _)| !point.is_known_reached());
-        match self.0.iter_mut().find(|it| it.0.is_on(launch.timeline)) {
-            Some((last, _)) => last.ticket = last.ticket.max(launch.ticket),
-            None => self.0.push((launch, since)),
+        let (last, first) = self.0.entry(launch.timeline.id).or_insert((launch, since));
+        if last.is_known_reached() {
+            *first = since;
         }
+        last.ticket = last.ticket.max(launch.ticket);
     }
 
-    fn points(&self) -> Vec<Point> {
-        Vec::from_iter(self.0.iter().map(|it| it.0))
+    pub fn unfinished(&mut self) -> Vec<Point> {
+        self.0.retain(|_, (last, _)| !last.is_known_reached());
+        self.0.shrink_to(4 * self.0.len() + 16);
+        Vec::from_iter(self.0.values().map(|it| it.0))
     }
 }
 
@@ -56,12 +59,12 @@ impl Usage {
 
     /// The last launch on each timeline, where that may be unfinished.
     pub fn submitted(&self) -> Vec<Point> {
-        self.submitted.lock().points()
+        self.submitted.lock().unfinished()
     }
 
     /// The same, of the RPC kernels that a device has or is being handed. Asks the device.
     pub fn running(&self) -> Vec<Point> {
-        let mut points = self.issued.lock().points();
+        let mut points = self.issued.lock().unfinished();
         points.retain(|point| !point.poll());
         points
     }
@@ -69,7 +72,7 @@ impl Usage {
     /// When the oldest RPC kernel that may be running was submitted.
     pub fn running_since(&self) -> Position {
         let issued = self.issued.lock();
-        let running = issued.0.iter().filter(|it| !it.0.is_known_reached());
+        let running = issued.0.values().filter(|it| !it.0.is_known_reached());
         running.map(|it| it.1).min().unwrap_or(0)
     }
 }

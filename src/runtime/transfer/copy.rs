@@ -35,7 +35,10 @@ impl Transfers {
         let to = self.side(to, asked(from_device), "destination")?;
         let from = self.side(from, asked(to_device), "source")?;
         match queue {
-            _ if to.extent() == from.extent() && shape.to == shape.from => Ok(()),
+            _ if to.extent() == from.extent() && shape.to == shape.from => {
+                let waits = queue.filter(|_| to.known().is_none());
+                waits.map_or(Ok(()), |queue| queue.sync_to(queue.mark(), Some(COPY)))
+            }
             Some(queue) => self.copy_on(queue, &to, &from, shape),
             None => self.copy_now(&to, &from, shape),
         }?;

@@ -24,12 +24,19 @@ pub fn register(s: &mut Suite) {
         churn(d, &basic);
         hold.release();
         busy.sync();
-    });
+    })
+    .env("OFFLOAD_MEMORY_CACHE", MEMORY.to_string());
     test(s, "frees_beside_a_blocked_host_function_are_reused", |d| {
         let (basic, busy) = (Basic::on(d), d.queue());
         let _gate = busy.gate();
         churn(d, &basic);
-    });
+    })
+    .env("OFFLOAD_MEMORY_CACHE", MEMORY.to_string());
+    s.test("an_application_that_runs_ahead_is_held_up", run_ahead)
+        .own_process()
+        .on(STAND_INS)
+        .once();
+    shortage(s);
     test(s, "a_block_keeps_no_rest_of_a_larger_one", |d| {
         // Each small block could be served from the large one that was freed just before it.
         let mut blocks = Vec::new();
@@ -48,9 +55,10 @@ pub fn register(s: &mut Suite) {
         }
     });
     test(s, "the_driver_has_what_was_just_freed", |d| {
-        let size = MEMORY * 9 / 10;
-        let blocks = (0..9).map(|_| d.zeroed(OL_ALLOC_TYPE_DEVICE, size / 9));
-        drop(Vec::from_iter(blocks));
+        let (basic, queue, size) = (Basic::on(d), d.queue(), MEMORY * 9 / 10);
+        let blocks = Vec::from_iter((0..9).map(|_| d.zeroed(OL_ALLOC_TYPE_DEVICE, size / 9)));
+        let hold = basic.hold(&queue, &blocks[0], 1);
+        during_a_long_wait(|| hold.release(), || drop(blocks));
         let mut own = 0usize;
         cuda!(cuMemAlloc_v2(&raw mut own, size));
         cuda!(cuMemFree_v2(own));
@@ -87,6 +95,51 @@ fn churn(d: Device, basic: &Basic) {
         let held = Driver::stand_in_of(d).live_bytes("device");
         assert!(held <= 3 * SIZE as u64, "{held} bytes in round {round}");
     }
+}
+
+/// It never waits, and each block is freed with its work still to come.
+fn run_ahead(d: Device) {
+    let queue = d.queue();
+    for _ in 0..100 {
+        let block = d.alloc(OL_ALLOC_TYPE_HOST, 64 * MIB);
+        queue.host_function(linger);
+        drop(block);
+        let held = Driver::stand_in_of(d).live_bytes("pinned");
+        assert!(held < 3 << 30, "{held} bytes");
+    }
+    queue.sync();
+}
+
+fn shortage(s: &mut Suite) {
+    test(s, "what_cannot_fit_fails_without_waiting", |d| {
+        let (basic, busy, blocked) = (Basic::on(d), d.queue(), d.queue());
+        let (out, _live) = (
+            word(d, OL_ALLOC_TYPE_HOST),
+            d.alloc(OL_ALLOC_TYPE_DEVICE, MEMORY / 2),
+        );
+        let small = d.alloc(OL_ALLOC_TYPE_DEVICE, 64);
+        drop(d.alloc(OL_ALLOC_TYPE_DEVICE, MIB));
+        let (hold, _gate) = (basic.hold(&busy, &out, 1), blocked.gate());
+        drop(small);
+        (d.try_alloc(OL_ALLOC_TYPE_DEVICE, MEMORY * 3 / 4)).refused(OL_ERRC_OUT_OF_RESOURCES);
+        hold.release();
+        busy.sync();
+    });
+    test(s, "making_room_waits_for_no_other_device", |d| {
+        let other = d.others()[0];
+        let (basic, busy, out) = (
+            Basic::on(other),
+            other.queue(),
+            word(other, OL_ALLOC_TYPE_HOST),
+        );
+        drop(other.alloc(OL_ALLOC_TYPE_DEVICE, MIB));
+        let hold = basic.hold(&busy, &out, 1);
+        drop(d.alloc(OL_ALLOC_TYPE_DEVICE, MEMORY / 2));
+        drop(d.alloc(OL_ALLOC_TYPE_DEVICE, MEMORY * 3 / 4));
+        hold.release();
+        busy.sync();
+    })
+    .env("OFFLOAD_MEMORY_CACHE", MEMORY.to_string());
 }
 
 fn busy_device(d: Device) {
@@ -128,12 +181,23 @@ fn no_pinned_memory(s: &mut Suite) {
     s.test("pins_cost_no_allocation_its_room", |d| {
         let (basic, pages) = (Basic::on(d), Pages::new(12 * MIB / PAGE));
         let range = d.register(*pages, 12 * MIB);
+        let queue = d.queue();
+        let hold = basic.hold(&queue, &range.pinned, 1);
         let block = d.alloc(OL_ALLOC_TYPE_HOST, 12 * MIB);
+        hold.release();
+        queue.sync();
         for place in [*block, range.pinned] {
             basic.store(None, &place, 6);
         }
         assert_eq!((block.peek::<u64>(), pages.peek::<u64>()), (6, 6));
     })
     .env("STAND_IN_CUDA_PINNED", (16 * MIB).to_string())
+    .on(&[Rig::Cuda]);
+    s.test("pins_cost_rpc_ports_no_room", |d| {
+        let pages = Pages::new(MIB / PAGE);
+        let _range = d.register(*pages, MIB);
+        drop(d.program("rpc"));
+    })
+    .env("STAND_IN_CUDA_PINNED", MIB.to_string())
     .on(&[Rig::Cuda]);
 }

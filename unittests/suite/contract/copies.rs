@@ -193,6 +193,16 @@ fn behind_host_functions(s: &mut Suite, registered: bool) {
 }
 
 fn registered_memory_and_kernels(s: &mut Suite) {
+    s.test("of_registered_memory_onto_itself_follows_a_kernel", |d| {
+        let (basic, queue, pages) = (Basic::on(d), d.queue(), Pages::new(1));
+        let range = d.register(*pages, 8);
+        let hold = basic.hold(&queue, &range.pinned, 9);
+        hold.release_during(|| {
+            copy(&queue, *range, *range, 8);
+            assert_eq!(range.peek::<u64>(), 9);
+        });
+    })
+    .on(Rig::OURS);
     for (name, kind) in KINDS {
         let name = format!("from_registered_to_{name}_memory_follows_a_kernel");
         s.test(name, move |d| {

@@ -53,6 +53,24 @@ pub fn register(s: &mut Suite) {
         "the_drivers_sync_covers_every_launch",
         sync_in_the_driver,
     );
+    test(
+        s,
+        "the_drivers_sync_covers_launches_behind_host_copies",
+        |d| {
+            let (basic, queue, out) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
+            let block = d.zeroed(OL_ALLOC_TYPE_HOST, 24);
+            for value in 1..=5 {
+                let hold = basic.hold(&queue, &out, 0);
+                hold.release_during(|| {
+                    copy(&queue, d.place(block.address + 8), *block, 8);
+                    fill(&queue, *block, b"abcdefgh", 24);
+                    basic.store(&queue, &out, value);
+                });
+                cuda!(cuCtxSynchronize());
+                assert_eq!(out.peek::<u64>(), value);
+            }
+        },
+    );
     late_use(s);
     test(s, "the_programs_own_device_memory", |d| {
         let (basic, queue, mut address) = (Basic::on(d), d.queue(), 0usize);

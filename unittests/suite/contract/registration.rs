@@ -121,6 +121,19 @@ pub fn register(s: &mut Suite) {
         assert_eq!(pages.peek::<u64>(), 2);
     })
     .on(&[Rig::Cuda, Rig::Hsa, Rig::Gpu]);
+    s.test("a_neighbour_that_goes_holds_up_no_new_pin", |d| {
+        let (basic, queue, pages) = (Basic::on(d), d.queue(), Pages::new(1));
+        let (neighbour, first) = (d.register(*pages, 64), d.register(pages.at(64), 64));
+        let hold = basic.hold(&queue, &first.pinned, 1);
+        drop(first);
+        let second = d.register(pages.at(64), 64);
+        basic.store(&queue, &second.pinned, 2);
+        drop(neighbour);
+        hold.release();
+        queue.sync();
+        assert_eq!(second.peek::<u64>(), 2);
+    })
+    .on(Rig::OURS);
     s.test("pinning_is_real_and_undone", |d| {
         let (stand_in, pages, _open) = (Driver::stand_in_of(d), Pages::new(8), d.queue());
         let before = stand_in.live_bytes("*");

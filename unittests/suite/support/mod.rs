@@ -72,6 +72,15 @@ pub fn during_a_wait<T>(action: impl FnOnce() + Send, call: impl FnOnce() -> T) 
     })
 }
 
+/// The same, after longer than any brief wait of the library's.
+pub fn during_a_long_wait<T>(action: impl FnOnce() + Send, call: impl FnOnce() -> T) -> T {
+    let late = || {
+        std::thread::sleep(Duration::from_millis(300));
+        action();
+    };
+    during_a_wait(late, call)
+}
+
 /// Makes the last `olShutDown`. If the device is a stand-in's, that must then have everything back.
 #[track_caller]
 pub fn shut_down_leaving_nothing(d: Device) {

@@ -134,7 +134,8 @@ fn no_memory(s: &mut Suite) {
         ("small", (|d| comes_back(d, 16 * KIB)) as fn(Device)),
         ("large", |d| comes_back(d, 8 * MIB)),
     ] {
-        scarce(s, &format!("a_{name}_block_in_use_is_waited_for"), test);
+        scarce(s, &format!("a_{name}_block_in_use_is_waited_for"), test)
+            .env("OFFLOAD_MEMORY_CACHE", MIB.to_string());
     }
     scarce(s, "threads_that_fit_together_never_run_short", |d| {
         on_threads(4, |thread| {
