@@ -6,6 +6,8 @@ using namespace PatternMatch;
 
 // The bytes after each variable that belong to nothing, so that an overrun lands in no neighbour.
 static constexpr uint64_t RED_ZONE = 256;
+// A large function that is full of reports takes the back end very long.
+static constexpr size_t INLINE_LIMIT = 1000;
 
 // Marks the accesses that the source makes. The others are pieces into which a struct's
 // copy was split, and may be padding or members that are not in use.
@@ -326,7 +328,7 @@ void instrument(Module &module, MutableArrayRef<Kernel> kernels, Reaches &reache
       instruction.setMetadata(WRITTEN, MDNode::get(module.getContext(), {}));
   // Inlining gives each barrier a place of its own, and shows which block a pointer came from.
   for (Function *function : functions) {
-    inlineCalls(*function, reaches);
+    inlineCalls(*function, reaches, INLINE_LIMIT);
     runPasses(*function, "sroa");
   }
   Instrumenter instrumenter(module);

@@ -4,7 +4,6 @@
 
 using namespace PatternMatch;
 
-// Past this many instructions, only functions with barriers or lane operations are inlined.
 static constexpr size_t INLINE_LIMIT = 20'000;
 // The bytes of variables that a work-item may keep in memory and still be part of a vector.
 static constexpr uint64_t MAX_PRIVATE = 4 << 10;
@@ -16,7 +15,7 @@ static bool isPrimitive(const Function *function) {
   return function && function->getName().starts_with("__offload_");
 }
 
-static bool shouldInline(CallBase &call, size_t size, Reaches &reaches) {
+static bool shouldInline(CallBase &call, bool hasRoom, Reaches &reaches) {
   Function *callee = call.getCalledFunction();
   if (!callee || callee->isDeclaration() || callee->isVarArg() || isPrimitive(callee))
     return false;
@@ -25,10 +24,11 @@ static bool shouldInline(CallBase &call, size_t size, Reaches &reaches) {
     return true;
   // A call of the host holds a port, so the work-items must make theirs one after another.
   bool callsHost = callee->hasFnAttribute("offload-library") && reach.uses & LIBRARY_LANES;
-  return !callsHost && !callee->hasOptNone() && size < INLINE_LIMIT;
+  return !callsHost && !callee->hasOptNone() &&
+         (hasRoom || callee->hasFnAttribute(Attribute::AlwaysInline));
 }
 
-size_t inlineCalls(Function &wave, Reaches &reaches) {
+size_t inlineCalls(Function &wave, Reaches &reaches, size_t limit) {
   // Each call, with the functions whose inlining brought it here.
   std::vector<std::pair<CallBase *, SmallVector<Function *>>> pending;
   for (Instruction &instruction : instructions(wave))
@@ -38,7 +38,7 @@ size_t inlineCalls(Function &wave, Reaches &reaches) {
   for (size_t next = 0; next < pending.size(); next++) {
     auto [call, path] = pending[next];
     Function *callee = call->getCalledFunction();
-    if (!shouldInline(*call, size, reaches) || is_contained(path, callee))
+    if (!shouldInline(*call, size < limit, reaches) || is_contained(path, callee))
       continue;
     if (!callee->hasOptNone() && !callee->hasFnAttribute("offload-simplified")) {
       runPasses(*callee, "sroa,simplifycfg");
@@ -211,7 +211,7 @@ Flattened flatten(Function &wave, Reaches &reaches, const Options &options) {
       hasLanes |= reaches.of(*call).uses & LANES;
   std::optional<uint32_t> pitch;
   // The second round takes the calls through pointers that the first has made direct.
-  for (int round = 0; round < 2 && inlineCalls(wave, reaches); round++) {
+  for (int round = 0; round < 2 && inlineCalls(wave, reaches, INLINE_LIMIT); round++) {
     answerQueries(wave, hasLanes ? std::optional(options.lanes) : std::nullopt);
     runPasses(wave, "sroa,early-cse,simplifycfg,adce");
     pitch = round == 0 ? mergingPitch(wave) : std::nullopt;

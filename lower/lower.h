@@ -150,8 +150,9 @@ enum class Execution {
   // Each work-item needs a stack.
   Unsuited,
 };
-// Returns how many calls it inlined. Recursive ones stay.
-size_t inlineCalls(Function &function, Reaches &reaches);
+// Returns how many calls it inlined. Recursive ones stay. Past `limit` instructions it takes only
+// those that ask for it, and those with barriers or lane operations.
+size_t inlineCalls(Function &function, Reaches &reaches, size_t limit);
 struct Flattened {
   Execution execution;
   // What `mergingPitch` says.
