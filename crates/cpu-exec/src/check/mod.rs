@@ -162,7 +162,13 @@ impl<'a> Checker<'a> {
                     return Ok(Verdict::Suspend);
                 }
             }
-            EventKind::Fence => self.clocks.fence(item),
+            EventKind::Fence => {
+                let (pages, releases) = (&self.check.pages, &self.check.releases);
+                if !pages.leave_room_for(releases.bytes()) {
+                    return Err(Fault::NoRoom(pages.limit()).into());
+                }
+                self.clocks.fence(item);
+            }
             EventKind::IsLocal => return Ok((self.space_of(event.address) == Space::Local).into()),
             EventKind::ReachBarrier => self.reach_barrier(event.value, access(Kind::Read))?,
             EventKind::PassBarrier => self.pass_barrier(item)?,

@@ -16,6 +16,9 @@ use super::regions::Space;
 use super::shadow::Access;
 use crate::lock;
 
+/// In nodes.
+const LONG_SEARCH: usize = 8;
+
 /// An atomic's address, and its group if that is in local memory.
 type Location = (usize, Option<u32>);
 
@@ -37,6 +40,8 @@ struct Graph {
     latest: HashMap<Location, usize>,
     /// Each node that released their accesses, with the time before which those were made.
     released: HashMap<Releaser, Vec<(usize, u32)>>,
+    /// What long searches found each node to cover, so that the next one along a chain is short.
+    covered: HashSet<(usize, Access)>,
 }
 
 impl Graph {
@@ -53,7 +58,7 @@ impl Graph {
         Some(self.add(None, [newer, older]))
     }
 
-    fn covers(&self, heard: Heard, access: Access) -> bool {
+    fn covers(&mut self, heard: Heard, access: Access) -> bool {
         // The atomic that carries a release is itself made just after it.
         let is_before = |time| access.time < time || access.time == time && access.kind.is_atomic();
         let (mut seen, mut pending) = (HashSet::new(), VecDeque::from_iter(heard));
@@ -65,7 +70,12 @@ impl Graph {
                     releases[..releases.partition_point(|&(node, _)| node <= number)].last()?;
                 Some(is_before(time))
             };
-            if [Some(access.item), None].map(covers).contains(&Some(true)) {
+            if [Some(access.item), None].map(covers).contains(&Some(true))
+                || self.covered.contains(&(number, access))
+            {
+                if seen.len() > LONG_SEARCH {
+                    self.covered.extend(heard.map(|heard| (heard, access)));
+                }
                 return true;
             }
             pending.extend(
@@ -85,6 +95,17 @@ pub struct Releases {
     graph: Mutex<Graph>,
     /// Saves the lock in a launch whose atomics are all relaxed.
     exist: AtomicBool,
+}
+
+impl Releases {
+    /// Roughly the memory that they take.
+    pub fn bytes(&self) -> usize {
+        if !self.exist.load(SeqCst) {
+            return 0;
+        }
+        let graph = lock(&self.graph);
+        graph.nodes.len() * size_of::<Node>() + (graph.released.len() + graph.covered.len()) * 128
+    }
 }
 
 #[derive(Clone, Default)]

@@ -16,7 +16,7 @@ const WORD: usize = 4;
 /// How many pages a thread can find without asking the launch's table.
 const REMEMBERED: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Read,
     Write,
@@ -46,7 +46,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
     pub group: u32,
     /// On the group's clock.
@@ -196,6 +196,11 @@ impl Pages {
 
     pub fn limit(&self) -> usize {
         self.limit
+    }
+
+    /// Whether the limit leaves room for so many bytes of other records.
+    pub fn leave_room_for(&self, bytes: usize) -> bool {
+        self.bytes.load(Relaxed) + bytes <= self.limit
     }
 
     fn make_room(&self, cells: usize) -> Result<(), Clash> {
