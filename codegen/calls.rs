@@ -72,7 +72,7 @@ fn call(api: &Api, function: &Function, name: &Ident) -> TokenStream {
             #starts
             #throws
 
-            #[inline]
+            #[inline(always)]
             unsafe fn run(self) -> Result<()> {
                 #unpack
                 #(_ = #unused;)*

@@ -48,7 +48,7 @@ fn twins(spec: &Spec, api: &Api, function: &Function) -> TokenStream {
             #doc
             #[unsafe(no_mangle)]
             pub unsafe extern #abi fn #name(#(#names: #types,)* #extra) -> ol_result_t {
-                enter(RELEASE, calls::#call { #(#names),* }, #location)
+                enter(RELEASE, || calls::#call { #(#names),* }, #location)
             }
             std::arch::global_asm!(#version);
         }

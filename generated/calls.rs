@@ -6,7 +6,7 @@ pub struct Init22 {}
 impl Call for Init22 {
     const NAME: &str = "olInit";
     const STARTS_LIBRARY: bool = true;
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         api::library::init()
     }
@@ -20,7 +20,7 @@ pub struct ShutDown22 {}
 
 impl Call for ShutDown22 {
     const NAME: &str = "olShutDown";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         api::library::shut_down()
     }
@@ -39,7 +39,7 @@ pub struct GetPlatformInfo22 {
 
 impl Call for GetPlatformInfo22 {
     const NAME: &str = "olGetPlatformInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Platform, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -67,7 +67,7 @@ pub struct GetPlatformInfoSize22 {
 
 impl Call for GetPlatformInfoSize22 {
     const NAME: &str = "olGetPlatformInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Platform, PropName, PropSizeRet } = self;
         refuse_if(Platform.is_null(), Errc::InvalidNullHandle, "NULL == Platform")?;
@@ -97,7 +97,7 @@ pub struct IterateDevices22 {
 impl Call for IterateDevices22 {
     const NAME: &str = "olIterateDevices";
     const MAY_THROW: bool = true;
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Callback, UserData } = self;
         refuse_if(Callback.is_null(), Errc::InvalidNullPointer, "NULL == Callback")?;
@@ -122,7 +122,7 @@ pub struct GetDeviceInfo22 {
 
 impl Call for GetDeviceInfo22 {
     const NAME: &str = "olGetDeviceInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -150,7 +150,7 @@ pub struct GetDeviceInfoSize22 {
 
 impl Call for GetDeviceInfoSize22 {
     const NAME: &str = "olGetDeviceInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, PropName, PropSizeRet } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -179,7 +179,7 @@ pub struct CreateQueue22 {
 
 impl Call for CreateQueue22 {
     const NAME: &str = "olCreateQueue";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Queue } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -200,7 +200,7 @@ pub struct DestroyQueue22 {
 
 impl Call for DestroyQueue22 {
     const NAME: &str = "olDestroyQueue";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -219,7 +219,7 @@ pub struct SyncQueue22 {
 
 impl Call for SyncQueue22 {
     const NAME: &str = "olSyncQueue";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -240,7 +240,7 @@ pub struct WaitEvents22 {
 
 impl Call for WaitEvents22 {
     const NAME: &str = "olWaitEvents";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Events, NumEvents } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -270,7 +270,7 @@ pub struct LaunchHostFunction22 {
 
 impl Call for LaunchHostFunction22 {
     const NAME: &str = "olLaunchHostFunction";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Callback, UserData } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -301,7 +301,7 @@ pub struct GetQueueInfo22 {
 
 impl Call for GetQueueInfo22 {
     const NAME: &str = "olGetQueueInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -329,7 +329,7 @@ pub struct GetQueueInfoSize22 {
 
 impl Call for GetQueueInfoSize22 {
     const NAME: &str = "olGetQueueInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, PropName, PropSizeRet } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -358,7 +358,7 @@ pub struct CreateEvent22 {
 
 impl Call for CreateEvent22 {
     const NAME: &str = "olCreateEvent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Event } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -379,7 +379,7 @@ pub struct DestroyEvent22 {
 
 impl Call for DestroyEvent22 {
     const NAME: &str = "olDestroyEvent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Event } = self;
         refuse_if(Event.is_null(), Errc::InvalidNullHandle, "NULL == Event")?;
@@ -398,7 +398,7 @@ pub struct SyncEvent22 {
 
 impl Call for SyncEvent22 {
     const NAME: &str = "olSyncEvent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Event } = self;
         refuse_if(Event.is_null(), Errc::InvalidNullHandle, "NULL == Event")?;
@@ -420,7 +420,7 @@ pub struct GetEventInfo22 {
 
 impl Call for GetEventInfo22 {
     const NAME: &str = "olGetEventInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Event, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -448,7 +448,7 @@ pub struct GetEventInfoSize22 {
 
 impl Call for GetEventInfoSize22 {
     const NAME: &str = "olGetEventInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Event, PropName, PropSizeRet } = self;
         refuse_if(Event.is_null(), Errc::InvalidNullHandle, "NULL == Event")?;
@@ -479,7 +479,7 @@ pub struct MemAlloc22 {
 
 impl Call for MemAlloc22 {
     const NAME: &str = "olMemAlloc";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Type, Size, AllocationOut } = self;
         refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
@@ -511,7 +511,7 @@ pub struct MemFree22 {
 
 impl Call for MemFree22 {
     const NAME: &str = "olMemFree";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Address } = self;
         refuse_if(Address.is_null(), Errc::InvalidNullPointer, "NULL == Address")?;
@@ -535,7 +535,7 @@ pub struct Memcpy22 {
 
 impl Call for Memcpy22 {
     const NAME: &str = "olMemcpy";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size } = self;
         refuse_if(DstDevice.is_null(), Errc::InvalidNullHandle, "NULL == DstDevice")?;
@@ -574,7 +574,7 @@ pub struct MemFill22 {
 
 impl Call for MemFill22 {
     const NAME: &str = "olMemFill";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Ptr, PatternSize, PatternPtr, FillSize } = self;
         refuse_if(PatternSize == 0, Errc::InvalidSize, "PatternSize == 0")?;
@@ -614,7 +614,7 @@ pub struct MemRegister22 {
 
 impl Call for MemRegister22 {
     const NAME: &str = "olMemRegister";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Ptr, Size, Flags, PinnedPtr } = self;
         refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
@@ -651,7 +651,7 @@ pub struct MemUnregister22 {
 
 impl Call for MemUnregister22 {
     const NAME: &str = "olMemUnregister";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Ptr } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -674,7 +674,7 @@ pub struct GetMemInfo22 {
 
 impl Call for GetMemInfo22 {
     const NAME: &str = "olGetMemInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Ptr, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -702,7 +702,7 @@ pub struct GetMemInfoSize22 {
 
 impl Call for GetMemInfoSize22 {
     const NAME: &str = "olGetMemInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Ptr, PropName, PropSizeRet } = self;
         refuse_if(Ptr.is_null(), Errc::InvalidNullPointer, "NULL == Ptr")?;
@@ -733,7 +733,7 @@ pub struct CreateProgram22 {
 
 impl Call for CreateProgram22 {
     const NAME: &str = "olCreateProgram";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, ProgData, ProgDataSize, Program } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -770,7 +770,7 @@ pub struct IsValidBinary22 {
 
 impl Call for IsValidBinary22 {
     const NAME: &str = "olIsValidBinary";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, ProgData, ProgDataSize, Valid } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -803,7 +803,7 @@ pub struct DestroyProgram22 {
 
 impl Call for DestroyProgram22 {
     const NAME: &str = "olDestroyProgram";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Program } = self;
         refuse_if(Program.is_null(), Errc::InvalidNullHandle, "NULL == Program")?;
@@ -825,7 +825,7 @@ pub struct GetSymbol22 {
 
 impl Call for GetSymbol22 {
     const NAME: &str = "olGetSymbol";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Program, Name, Kind, Symbol } = self;
         refuse_if(Program.is_null(), Errc::InvalidNullHandle, "NULL == Program")?;
@@ -863,7 +863,7 @@ pub struct GetSymbolInfo22 {
 
 impl Call for GetSymbolInfo22 {
     const NAME: &str = "olGetSymbolInfo";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Symbol, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -891,7 +891,7 @@ pub struct GetSymbolInfoSize22 {
 
 impl Call for GetSymbolInfoSize22 {
     const NAME: &str = "olGetSymbolInfoSize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Symbol, PropName, PropSizeRet } = self;
         refuse_if(Symbol.is_null(), Errc::InvalidNullHandle, "NULL == Symbol")?;
@@ -924,7 +924,7 @@ pub struct LaunchKernel22 {
 
 impl Call for LaunchKernel22 {
     const NAME: &str = "olLaunchKernel";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self {
             Queue,
@@ -984,7 +984,7 @@ pub struct CalculateOptimalOccupancy22 {
 
 impl Call for CalculateOptimalOccupancy22 {
     const NAME: &str = "olCalculateOptimalOccupancy";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Kernel, SharedMemory, GroupSize } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1015,7 +1015,7 @@ pub struct Init23 {
 impl Call for Init23 {
     const NAME: &str = "olInit";
     const STARTS_LIBRARY: bool = true;
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { InitArgs } = self;
         api::library::init_with(InitArgs)
@@ -1034,7 +1034,7 @@ pub struct PlatformRegisterRpcCallback23 {
 
 impl Call for PlatformRegisterRpcCallback23 {
     const NAME: &str = "olPlatformRegisterRPCCallback";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Platform, Callback } = self;
         refuse_if(Platform.is_null(), Errc::InvalidNullHandle, "NULL == Platform")?;
@@ -1061,7 +1061,7 @@ pub struct QueryQueue23 {
 
 impl Call for QueryQueue23 {
     const NAME: &str = "olQueryQueue";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, IsQueueWorkCompleted } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -1092,7 +1092,7 @@ pub struct CreateEvent23 {
 
 impl Call for CreateEvent23 {
     const NAME: &str = "olCreateEvent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Flags, Event } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -1119,7 +1119,7 @@ pub struct GetEventElapsedTime23 {
 
 impl Call for GetEventElapsedTime23 {
     const NAME: &str = "olGetEventElapsedTime";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { StartEvent, EndEvent, ElapsedTime } = self;
         refuse_if(StartEvent.is_null(), Errc::InvalidNullHandle, "NULL == StartEvent")?;
@@ -1154,7 +1154,7 @@ pub struct MemAllocAligned23 {
 
 impl Call for MemAllocAligned23 {
     const NAME: &str = "olMemAllocAligned";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Type, Size, Alignment, AllocationOut } = self;
         refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
@@ -1204,7 +1204,7 @@ pub struct MemRegister23 {
 
 impl Call for MemRegister23 {
     const NAME: &str = "olMemRegister";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Ptr, Size, Flags, PinnedPtr } = self;
         refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
@@ -1238,7 +1238,7 @@ pub struct MemUnregister23 {
 
 impl Call for MemUnregister23 {
     const NAME: &str = "olMemUnregister";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Ptr, Flags } = self;
         _ = Flags;
@@ -1267,7 +1267,7 @@ pub struct MemPrefetch23 {
 
 impl Call for MemPrefetch23 {
     const NAME: &str = "olMemPrefetch";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Count, Mems, Sizes, Flags } = self;
         refuse_if(
@@ -1315,7 +1315,7 @@ pub struct LaunchKernel23 {
 
 impl Call for LaunchKernel23 {
     const NAME: &str = "olLaunchKernel";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self {
             Queue,
@@ -1388,7 +1388,7 @@ pub struct GetKernelMaxCooperativeGroupCount23 {
 
 impl Call for GetKernelMaxCooperativeGroupCount23 {
     const NAME: &str = "olGetKernelMaxCooperativeGroupCount";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1436,7 +1436,7 @@ pub struct Memcpy2DExt {
 
 impl Call for Memcpy2DExt {
     const NAME: &str = "olxMemcpy2D";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Shape } = self;
         refuse_if(DstDevice.is_null(), Errc::InvalidNullHandle, "NULL == DstDevice")?;
@@ -1478,7 +1478,7 @@ pub struct Memcpy3DExt {
 
 impl Call for Memcpy3DExt {
     const NAME: &str = "olxMemcpy3D";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Shape } = self;
         refuse_if(DstDevice.is_null(), Errc::InvalidNullHandle, "NULL == DstDevice")?;
@@ -1513,7 +1513,7 @@ pub struct EmptyMemCacheExt {}
 
 impl Call for EmptyMemCacheExt {
     const NAME: &str = "olxEmptyMemCache";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         api::ext::empty_cache()
     }
@@ -1530,7 +1530,7 @@ pub struct GetCudaContextExt {
 
 impl Call for GetCudaContextExt {
     const NAME: &str = "olxGetCudaContext";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Context } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1555,7 +1555,7 @@ pub struct GetCudaStreamExt {
 
 impl Call for GetCudaStreamExt {
     const NAME: &str = "olxGetCudaStream";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Stream } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -1577,7 +1577,7 @@ pub struct GetHsaAgentExt {
 
 impl Call for GetHsaAgentExt {
     const NAME: &str = "olxGetHsaAgent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Agent } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1601,7 +1601,7 @@ pub struct RegisterRpcHandlerExt {
 
 impl Call for RegisterRpcHandlerExt {
     const NAME: &str = "olxRegisterRpcHandler";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Opcode, Handler, UserData, OneWay } = self;
         refuse_if(Handler.is_null(), Errc::InvalidNullPointer, "NULL == Handler")?;
@@ -1630,7 +1630,7 @@ pub struct UnregisterRpcHandlerExt {
 
 impl Call for UnregisterRpcHandlerExt {
     const NAME: &str = "olxUnregisterRpcHandler";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Opcode } = self;
         api::ext::unregister_rpc_handler(Opcode)
@@ -1648,7 +1648,7 @@ pub struct CheckBackendExt {
 
 impl Call for CheckBackendExt {
     const NAME: &str = "olxCheckBackend";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Backend } = self;
         api::ext::check_backend(Backend.check()?)
@@ -1668,7 +1668,7 @@ pub struct CheckBinaryExt {
 
 impl Call for CheckBinaryExt {
     const NAME: &str = "olxCheckBinary";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, ProgData, ProgDataSize } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1696,7 +1696,7 @@ pub struct GetKernelParameterCountExt {
 
 impl Call for GetKernelParameterCountExt {
     const NAME: &str = "olxGetKernelParameterCount";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Kernel, Count } = self;
         refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
@@ -1719,7 +1719,7 @@ pub struct GetKernelParameterExt {
 
 impl Call for GetKernelParameterExt {
     const NAME: &str = "olxGetKernelParameter";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Kernel, Index, Parameter } = self;
         refuse_if(Kernel.is_null(), Errc::InvalidNullHandle, "NULL == Kernel")?;
@@ -1747,7 +1747,7 @@ pub struct GetDevicePropertyExt {
 
 impl Call for GetDevicePropertyExt {
     const NAME: &str = "olxGetDeviceProperty";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, PropName, PropSize, PropValue } = self;
         refuse_if(PropSize == 0, Errc::InvalidSize, "PropSize == 0")?;
@@ -1778,7 +1778,7 @@ pub struct GetDevicePropertySizeExt {
 
 impl Call for GetDevicePropertySizeExt {
     const NAME: &str = "olxGetDevicePropertySize";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, PropName, PropSizeRet } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;
@@ -1808,7 +1808,7 @@ pub struct CreateEventExt {
 
 impl Call for CreateEventExt {
     const NAME: &str = "olxCreateEvent";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Flags, Event } = self;
         refuse_if(Queue.is_null(), Errc::InvalidNullHandle, "NULL == Queue")?;
@@ -1835,7 +1835,7 @@ pub struct GetEventElapsedTimeExt {
 
 impl Call for GetEventElapsedTimeExt {
     const NAME: &str = "olxGetEventElapsedTime";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { StartEvent, EndEvent, ElapsedTime } = self;
         refuse_if(StartEvent.is_null(), Errc::InvalidNullHandle, "NULL == StartEvent")?;
@@ -1870,7 +1870,7 @@ pub struct MemAllocAlignedExt {
 
 impl Call for MemAllocAlignedExt {
     const NAME: &str = "olxMemAllocAligned";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Type, Size, Alignment, AllocationOut } = self;
         refuse_if(Size == 0, Errc::InvalidSize, "Size == 0")?;
@@ -1920,7 +1920,7 @@ pub struct MemPrefetchExt {
 
 impl Call for MemPrefetchExt {
     const NAME: &str = "olxMemPrefetch";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Queue, Count, Mems, Sizes, Flags } = self;
         refuse_if(
@@ -1968,7 +1968,7 @@ pub struct LaunchKernelExt {
 
 impl Call for LaunchKernelExt {
     const NAME: &str = "olxLaunchKernel";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self {
             Queue,
@@ -2041,7 +2041,7 @@ pub struct GetKernelMaxCooperativeGroupCountExt {
 
 impl Call for GetKernelMaxCooperativeGroupCountExt {
     const NAME: &str = "olxGetKernelMaxCooperativeGroupCount";
-    #[inline]
+    #[inline(always)]
     unsafe fn run(self) -> Result<()> {
         let Self { Device, Kernel, LaunchSizeArgs, MaxGroupCount } = self;
         refuse_if(Device.is_null(), Errc::InvalidNullHandle, "NULL == Device")?;

@@ -72,7 +72,7 @@ type ol_symbol_kind_t = Raw<SymbolKind>;
 /// @retval OL_ERRC_UNINITIALIZED if the process was forked while the library was started
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olInit() -> ol_result_t {
-    enter(RELEASE, calls::Init22 {}, std::ptr::null())
+    enter(RELEASE, || calls::Init22 {}, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olInit, olInit@@@VERS1.0");
@@ -82,7 +82,7 @@ std::arch::global_asm!(".symver olInit, olInit@@@VERS1.0");
 pub unsafe extern "C" fn olInitWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::Init22 {}, CodeLocation)
+    enter(RELEASE, || calls::Init22 {}, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0");
@@ -96,7 +96,7 @@ std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0")
 /// @retval OL_ERRC_INVALID_ARGUMENT if the last call is made from a host function, which it would wait for
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olShutDown() -> ol_result_t {
-    enter(RELEASE, calls::ShutDown22 {}, std::ptr::null())
+    enter(RELEASE, || calls::ShutDown22 {}, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
@@ -106,7 +106,7 @@ std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
 pub unsafe extern "C" fn olShutDownWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::ShutDown22 {}, CodeLocation)
+    enter(RELEASE, || calls::ShutDown22 {}, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olShutDownWithCodeLoc, olShutDownWithCodeLoc@@@VERS1.0");
@@ -130,7 +130,7 @@ pub unsafe extern "C" fn olGetPlatformInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfo22 {
+        || calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfo22 {
+        || calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn olGetPlatformInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfoSize22 {
+        || calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -203,7 +203,7 @@ pub unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfoSize22 {
+        || calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -231,7 +231,7 @@ pub unsafe extern "C-unwind" fn olIterateDevices(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IterateDevices22 {
+        || calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -250,7 +250,7 @@ pub unsafe extern "C-unwind" fn olIterateDevicesWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IterateDevices22 {
+        || calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -281,7 +281,7 @@ pub unsafe extern "C" fn olGetDeviceInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfo22 {
+        || calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -304,7 +304,7 @@ pub unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfo22 {
+        || calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -333,7 +333,7 @@ pub unsafe extern "C" fn olGetDeviceInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfoSize22 {
+        || calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -354,7 +354,7 @@ pub unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfoSize22 {
+        || calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -380,7 +380,7 @@ pub unsafe extern "C" fn olCreateQueue(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateQueue22 {
+        || calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -399,7 +399,7 @@ pub unsafe extern "C" fn olCreateQueueWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateQueue22 {
+        || calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -417,7 +417,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyQueue22 { Queue }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyQueue, olDestroyQueue@@@VERS1.0");
@@ -428,7 +428,7 @@ pub unsafe extern "C" fn olDestroyQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyQueue22 { Queue }, CodeLocation)
+    enter(RELEASE, || calls::DestroyQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -442,7 +442,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if some of that work faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::SyncQueue22 { Queue }, std::ptr::null())
+    enter(RELEASE, || calls::SyncQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncQueue, olSyncQueue@@@VERS1.0");
@@ -453,7 +453,7 @@ pub unsafe extern "C" fn olSyncQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::SyncQueue22 { Queue }, CodeLocation)
+    enter(RELEASE, || calls::SyncQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -478,7 +478,7 @@ pub unsafe extern "C" fn olWaitEvents(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::WaitEvents22 {
+        || calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -499,7 +499,7 @@ pub unsafe extern "C" fn olWaitEventsWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::WaitEvents22 {
+        || calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -530,7 +530,7 @@ pub unsafe extern "C" fn olLaunchHostFunction(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchHostFunction22 {
+        || calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -551,7 +551,7 @@ pub unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchHostFunction22 {
+        || calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -583,7 +583,7 @@ pub unsafe extern "C" fn olGetQueueInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfo22 {
+        || calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -606,7 +606,7 @@ pub unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfo22 {
+        || calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -635,7 +635,7 @@ pub unsafe extern "C" fn olGetQueueInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfoSize22 {
+        || calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -656,7 +656,7 @@ pub unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfoSize22 {
+        || calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -682,7 +682,7 @@ pub unsafe extern "C" fn olCreateEvent(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateEvent22 {
+        || calls::CreateEvent22 {
             Queue,
             Event,
         },
@@ -701,7 +701,7 @@ pub unsafe extern "C" fn olCreateEventWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateEvent22 {
+        || calls::CreateEvent22 {
             Queue,
             Event,
         },
@@ -719,7 +719,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Event`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyEvent22 { Event }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyEvent, olDestroyEvent@@@VERS1.0");
@@ -730,7 +730,7 @@ pub unsafe extern "C" fn olDestroyEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyEvent22 { Event }, CodeLocation)
+    enter(RELEASE, || calls::DestroyEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -744,7 +744,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if work before the event faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::SyncEvent22 { Event }, std::ptr::null())
+    enter(RELEASE, || calls::SyncEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncEvent, olSyncEvent@@@VERS1.0");
@@ -755,7 +755,7 @@ pub unsafe extern "C" fn olSyncEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::SyncEvent22 { Event }, CodeLocation)
+    enter(RELEASE, || calls::SyncEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -781,7 +781,7 @@ pub unsafe extern "C" fn olGetEventInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfo22 {
+        || calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -804,7 +804,7 @@ pub unsafe extern "C" fn olGetEventInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfo22 {
+        || calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -833,7 +833,7 @@ pub unsafe extern "C" fn olGetEventInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfoSize22 {
+        || calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -854,7 +854,7 @@ pub unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfoSize22 {
+        || calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -886,7 +886,7 @@ pub unsafe extern "C" fn olMemAlloc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAlloc22 {
+        || calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -909,7 +909,7 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAlloc22 {
+        || calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -930,7 +930,7 @@ std::arch::global_asm!(".symver olMemAllocWithCodeLoc, olMemAllocWithCodeLoc@@@V
 /// @retval OL_ERRC_INVALID_ARGUMENT if Address is not the start of a live allocation
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olMemFree(Address: *mut std::ffi::c_void) -> ol_result_t {
-    enter(RELEASE, calls::MemFree22 { Address }, std::ptr::null())
+    enter(RELEASE, || calls::MemFree22 { Address }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olMemFree, olMemFree@@@VERS1.0");
@@ -941,7 +941,7 @@ pub unsafe extern "C" fn olMemFreeWithCodeLoc(
     Address: *mut std::ffi::c_void,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::MemFree22 { Address }, CodeLocation)
+    enter(RELEASE, || calls::MemFree22 { Address }, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olMemFreeWithCodeLoc, olMemFreeWithCodeLoc@@@VERS1.0");
@@ -974,7 +974,7 @@ pub unsafe extern "C" fn olMemcpy(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy22 {
+        || calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -1001,7 +1001,7 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy22 {
+        || calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -1038,7 +1038,7 @@ pub unsafe extern "C" fn olMemFill(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemFill22 {
+        || calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1063,7 +1063,7 @@ pub unsafe extern "C" fn olMemFillWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemFill22 {
+        || calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1101,7 +1101,7 @@ pub unsafe extern "C" fn olMemRegister(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemRegister22 {
+        || calls::MemRegister22 {
             Device,
             Ptr,
             Size,
@@ -1126,7 +1126,7 @@ pub unsafe extern "C" fn olMemRegisterWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemRegister22 {
+        || calls::MemRegister22 {
             Device,
             Ptr,
             Size,
@@ -1155,7 +1155,7 @@ pub unsafe extern "C" fn olMemUnregister(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemUnregister22 {
+        || calls::MemUnregister22 {
             Device,
             Ptr,
         },
@@ -1174,7 +1174,7 @@ pub unsafe extern "C" fn olMemUnregisterWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemUnregister22 {
+        || calls::MemUnregister22 {
             Device,
             Ptr,
         },
@@ -1206,7 +1206,7 @@ pub unsafe extern "C" fn olGetMemInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfo22 {
+        || calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1229,7 +1229,7 @@ pub unsafe extern "C" fn olGetMemInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfo22 {
+        || calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1259,7 +1259,7 @@ pub unsafe extern "C" fn olGetMemInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfoSize22 {
+        || calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1280,7 +1280,7 @@ pub unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfoSize22 {
+        || calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1315,7 +1315,7 @@ pub unsafe extern "C" fn olCreateProgram(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateProgram22 {
+        || calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1338,7 +1338,7 @@ pub unsafe extern "C" fn olCreateProgramWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateProgram22 {
+        || calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1370,7 +1370,7 @@ pub unsafe extern "C" fn olIsValidBinary(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IsValidBinary22 {
+        || calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1393,7 +1393,7 @@ pub unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IsValidBinary22 {
+        || calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1414,7 +1414,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Program`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(Program: ol_program_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyProgram22 { Program }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyProgram22 { Program }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyProgram, olDestroyProgram@@@VERS1.0");
@@ -1425,7 +1425,7 @@ pub unsafe extern "C" fn olDestroyProgramWithCodeLoc(
     Program: ol_program_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyProgram22 { Program }, CodeLocation)
+    enter(RELEASE, || calls::DestroyProgram22 { Program }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -1451,7 +1451,7 @@ pub unsafe extern "C" fn olGetSymbol(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbol22 {
+        || calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1474,7 +1474,7 @@ pub unsafe extern "C" fn olGetSymbolWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbol22 {
+        || calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1508,7 +1508,7 @@ pub unsafe extern "C" fn olGetSymbolInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfo22 {
+        || calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1531,7 +1531,7 @@ pub unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfo22 {
+        || calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1561,7 +1561,7 @@ pub unsafe extern "C" fn olGetSymbolInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfoSize22 {
+        || calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1582,7 +1582,7 @@ pub unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfoSize22 {
+        || calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1626,7 +1626,7 @@ pub unsafe extern "C" fn olLaunchKernel(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchKernel22 {
+        || calls::LaunchKernel22 {
             Queue,
             Device,
             Kernel,
@@ -1653,7 +1653,7 @@ pub unsafe extern "C" fn olLaunchKernelWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchKernel22 {
+        || calls::LaunchKernel22 {
             Queue,
             Device,
             Kernel,
@@ -1690,7 +1690,7 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancy(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CalculateOptimalOccupancy22 {
+        || calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,
@@ -1715,7 +1715,7 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CalculateOptimalOccupancy22 {
+        || calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,

@@ -90,7 +90,7 @@ type ol_symbol_kind_t = Raw<SymbolKind>;
 /// @retval OL_ERRC_UNINITIALIZED if the process was forked while the library was started
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olInit(InitArgs: *const ol_init_args_t) -> ol_result_t {
-    enter(RELEASE, calls::Init23 { InitArgs }, std::ptr::null())
+    enter(RELEASE, || calls::Init23 { InitArgs }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olInit, olInit@@@VERS1.0");
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn olInitWithCodeLoc(
     InitArgs: *const ol_init_args_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::Init23 { InitArgs }, CodeLocation)
+    enter(RELEASE, || calls::Init23 { InitArgs }, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0");
@@ -115,7 +115,7 @@ std::arch::global_asm!(".symver olInitWithCodeLoc, olInitWithCodeLoc@@@VERS1.0")
 /// @retval OL_ERRC_INVALID_ARGUMENT if the last call is made from a host function, which it would wait for
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olShutDown() -> ol_result_t {
-    enter(RELEASE, calls::ShutDown22 {}, std::ptr::null())
+    enter(RELEASE, || calls::ShutDown22 {}, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
@@ -125,7 +125,7 @@ std::arch::global_asm!(".symver olShutDown, olShutDown@@@VERS1.0");
 pub unsafe extern "C" fn olShutDownWithCodeLoc(
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::ShutDown22 {}, CodeLocation)
+    enter(RELEASE, || calls::ShutDown22 {}, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olShutDownWithCodeLoc, olShutDownWithCodeLoc@@@VERS1.0");
@@ -146,7 +146,7 @@ pub unsafe extern "C" fn olPlatformRegisterRPCCallback(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::PlatformRegisterRpcCallback23 {
+        || calls::PlatformRegisterRpcCallback23 {
             Platform,
             Callback,
         },
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn olPlatformRegisterRPCCallbackWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::PlatformRegisterRpcCallback23 {
+        || calls::PlatformRegisterRpcCallback23 {
             Platform,
             Callback,
         },
@@ -198,7 +198,7 @@ pub unsafe extern "C" fn olGetPlatformInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfo22 {
+        || calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -221,7 +221,7 @@ pub unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfo22 {
+        || calls::GetPlatformInfo22 {
             Platform,
             PropName,
             PropSize,
@@ -250,7 +250,7 @@ pub unsafe extern "C" fn olGetPlatformInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfoSize22 {
+        || calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -271,7 +271,7 @@ pub unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetPlatformInfoSize22 {
+        || calls::GetPlatformInfoSize22 {
             Platform,
             PropName,
             PropSizeRet,
@@ -299,7 +299,7 @@ pub unsafe extern "C-unwind" fn olIterateDevices(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IterateDevices22 {
+        || calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -318,7 +318,7 @@ pub unsafe extern "C-unwind" fn olIterateDevicesWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IterateDevices22 {
+        || calls::IterateDevices22 {
             Callback,
             UserData,
         },
@@ -349,7 +349,7 @@ pub unsafe extern "C" fn olGetDeviceInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfo22 {
+        || calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -372,7 +372,7 @@ pub unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfo22 {
+        || calls::GetDeviceInfo22 {
             Device,
             PropName,
             PropSize,
@@ -401,7 +401,7 @@ pub unsafe extern "C" fn olGetDeviceInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfoSize22 {
+        || calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -422,7 +422,7 @@ pub unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDeviceInfoSize22 {
+        || calls::GetDeviceInfoSize22 {
             Device,
             PropName,
             PropSizeRet,
@@ -448,7 +448,7 @@ pub unsafe extern "C" fn olCreateQueue(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateQueue22 {
+        || calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -467,7 +467,7 @@ pub unsafe extern "C" fn olCreateQueueWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateQueue22 {
+        || calls::CreateQueue22 {
             Device,
             Queue,
         },
@@ -485,7 +485,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Queue`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyQueue22 { Queue }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyQueue, olDestroyQueue@@@VERS1.0");
@@ -496,7 +496,7 @@ pub unsafe extern "C" fn olDestroyQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyQueue22 { Queue }, CodeLocation)
+    enter(RELEASE, || calls::DestroyQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -510,7 +510,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if some of that work faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncQueue(Queue: ol_queue_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::SyncQueue22 { Queue }, std::ptr::null())
+    enter(RELEASE, || calls::SyncQueue22 { Queue }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncQueue, olSyncQueue@@@VERS1.0");
@@ -521,7 +521,7 @@ pub unsafe extern "C" fn olSyncQueueWithCodeLoc(
     Queue: ol_queue_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::SyncQueue22 { Queue }, CodeLocation)
+    enter(RELEASE, || calls::SyncQueue22 { Queue }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -540,7 +540,7 @@ pub unsafe extern "C" fn olQueryQueue(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::QueryQueue23 {
+        || calls::QueryQueue23 {
             Queue,
             IsQueueWorkCompleted,
         },
@@ -559,7 +559,7 @@ pub unsafe extern "C" fn olQueryQueueWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::QueryQueue23 {
+        || calls::QueryQueue23 {
             Queue,
             IsQueueWorkCompleted,
         },
@@ -589,7 +589,7 @@ pub unsafe extern "C" fn olWaitEvents(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::WaitEvents22 {
+        || calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -610,7 +610,7 @@ pub unsafe extern "C" fn olWaitEventsWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::WaitEvents22 {
+        || calls::WaitEvents22 {
             Queue,
             Events,
             NumEvents,
@@ -641,7 +641,7 @@ pub unsafe extern "C" fn olLaunchHostFunction(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchHostFunction22 {
+        || calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -662,7 +662,7 @@ pub unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchHostFunction22 {
+        || calls::LaunchHostFunction22 {
             Queue,
             Callback,
             UserData,
@@ -694,7 +694,7 @@ pub unsafe extern "C" fn olGetQueueInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfo22 {
+        || calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -717,7 +717,7 @@ pub unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfo22 {
+        || calls::GetQueueInfo22 {
             Queue,
             PropName,
             PropSize,
@@ -746,7 +746,7 @@ pub unsafe extern "C" fn olGetQueueInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfoSize22 {
+        || calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -767,7 +767,7 @@ pub unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetQueueInfoSize22 {
+        || calls::GetQueueInfoSize22 {
             Queue,
             PropName,
             PropSizeRet,
@@ -798,7 +798,7 @@ pub unsafe extern "C" fn olCreateEvent(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateEvent23 {
+        || calls::CreateEvent23 {
             Queue,
             Flags,
             Event,
@@ -819,7 +819,7 @@ pub unsafe extern "C" fn olCreateEventWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateEvent23 {
+        || calls::CreateEvent23 {
             Queue,
             Flags,
             Event,
@@ -838,7 +838,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Event`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyEvent22 { Event }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyEvent, olDestroyEvent@@@VERS1.0");
@@ -849,7 +849,7 @@ pub unsafe extern "C" fn olDestroyEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyEvent22 { Event }, CodeLocation)
+    enter(RELEASE, || calls::DestroyEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -863,7 +863,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_BACKEND_FAILURE if work before the event faulted or trapped
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olSyncEvent(Event: ol_event_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::SyncEvent22 { Event }, std::ptr::null())
+    enter(RELEASE, || calls::SyncEvent22 { Event }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olSyncEvent, olSyncEvent@@@VERS1.0");
@@ -874,7 +874,7 @@ pub unsafe extern "C" fn olSyncEventWithCodeLoc(
     Event: ol_event_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::SyncEvent22 { Event }, CodeLocation)
+    enter(RELEASE, || calls::SyncEvent22 { Event }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -900,7 +900,7 @@ pub unsafe extern "C" fn olGetEventElapsedTime(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventElapsedTime23 {
+        || calls::GetEventElapsedTime23 {
             StartEvent,
             EndEvent,
             ElapsedTime,
@@ -921,7 +921,7 @@ pub unsafe extern "C" fn olGetEventElapsedTimeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventElapsedTime23 {
+        || calls::GetEventElapsedTime23 {
             StartEvent,
             EndEvent,
             ElapsedTime,
@@ -953,7 +953,7 @@ pub unsafe extern "C" fn olGetEventInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfo22 {
+        || calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -976,7 +976,7 @@ pub unsafe extern "C" fn olGetEventInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfo22 {
+        || calls::GetEventInfo22 {
             Event,
             PropName,
             PropSize,
@@ -1005,7 +1005,7 @@ pub unsafe extern "C" fn olGetEventInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfoSize22 {
+        || calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -1026,7 +1026,7 @@ pub unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventInfoSize22 {
+        || calls::GetEventInfoSize22 {
             Event,
             PropName,
             PropSizeRet,
@@ -1058,7 +1058,7 @@ pub unsafe extern "C" fn olMemAlloc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAlloc22 {
+        || calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -1081,7 +1081,7 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAlloc22 {
+        || calls::MemAlloc22 {
             Device,
             Type,
             Size,
@@ -1116,7 +1116,7 @@ pub unsafe extern "C" fn olMemAllocAligned(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAllocAligned23 {
+        || calls::MemAllocAligned23 {
             Device,
             Type,
             Size,
@@ -1141,7 +1141,7 @@ pub unsafe extern "C" fn olMemAllocAlignedWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAllocAligned23 {
+        || calls::MemAllocAligned23 {
             Device,
             Type,
             Size,
@@ -1165,7 +1165,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_ARGUMENT if Address is not the start of a live allocation
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olMemFree(Address: *mut std::ffi::c_void) -> ol_result_t {
-    enter(RELEASE, calls::MemFree22 { Address }, std::ptr::null())
+    enter(RELEASE, || calls::MemFree22 { Address }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olMemFree, olMemFree@@@VERS1.0");
@@ -1176,7 +1176,7 @@ pub unsafe extern "C" fn olMemFreeWithCodeLoc(
     Address: *mut std::ffi::c_void,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::MemFree22 { Address }, CodeLocation)
+    enter(RELEASE, || calls::MemFree22 { Address }, CodeLocation)
 }
 
 std::arch::global_asm!(".symver olMemFreeWithCodeLoc, olMemFreeWithCodeLoc@@@VERS1.0");
@@ -1209,7 +1209,7 @@ pub unsafe extern "C" fn olMemcpy(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy22 {
+        || calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -1236,7 +1236,7 @@ pub unsafe extern "C" fn olMemcpyWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy22 {
+        || calls::Memcpy22 {
             Queue,
             DstPtr,
             DstDevice,
@@ -1273,7 +1273,7 @@ pub unsafe extern "C" fn olMemFill(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemFill22 {
+        || calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1298,7 +1298,7 @@ pub unsafe extern "C" fn olMemFillWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemFill22 {
+        || calls::MemFill22 {
             Queue,
             Ptr,
             PatternSize,
@@ -1336,7 +1336,7 @@ pub unsafe extern "C" fn olMemRegister(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemRegister23 {
+        || calls::MemRegister23 {
             Device,
             Ptr,
             Size,
@@ -1361,7 +1361,7 @@ pub unsafe extern "C" fn olMemRegisterWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemRegister23 {
+        || calls::MemRegister23 {
             Device,
             Ptr,
             Size,
@@ -1392,7 +1392,7 @@ pub unsafe extern "C" fn olMemUnregister(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemUnregister23 {
+        || calls::MemUnregister23 {
             Device,
             Ptr,
             Flags,
@@ -1413,7 +1413,7 @@ pub unsafe extern "C" fn olMemUnregisterWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemUnregister23 {
+        || calls::MemUnregister23 {
             Device,
             Ptr,
             Flags,
@@ -1451,7 +1451,7 @@ pub unsafe extern "C" fn olMemPrefetch(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemPrefetch23 {
+        || calls::MemPrefetch23 {
             Queue,
             Count,
             Mems,
@@ -1476,7 +1476,7 @@ pub unsafe extern "C" fn olMemPrefetchWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemPrefetch23 {
+        || calls::MemPrefetch23 {
             Queue,
             Count,
             Mems,
@@ -1511,7 +1511,7 @@ pub unsafe extern "C" fn olGetMemInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfo22 {
+        || calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1534,7 +1534,7 @@ pub unsafe extern "C" fn olGetMemInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfo22 {
+        || calls::GetMemInfo22 {
             Ptr,
             PropName,
             PropSize,
@@ -1564,7 +1564,7 @@ pub unsafe extern "C" fn olGetMemInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfoSize22 {
+        || calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1585,7 +1585,7 @@ pub unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetMemInfoSize22 {
+        || calls::GetMemInfoSize22 {
             Ptr,
             PropName,
             PropSizeRet,
@@ -1620,7 +1620,7 @@ pub unsafe extern "C" fn olCreateProgram(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateProgram22 {
+        || calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1643,7 +1643,7 @@ pub unsafe extern "C" fn olCreateProgramWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateProgram22 {
+        || calls::CreateProgram22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1675,7 +1675,7 @@ pub unsafe extern "C" fn olIsValidBinary(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IsValidBinary22 {
+        || calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1698,7 +1698,7 @@ pub unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::IsValidBinary22 {
+        || calls::IsValidBinary22 {
             Device,
             ProgData,
             ProgDataSize,
@@ -1719,7 +1719,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_INVALID_NULL_HANDLE if `NULL == Program`
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olDestroyProgram(Program: ol_program_handle_t) -> ol_result_t {
-    enter(RELEASE, calls::DestroyProgram22 { Program }, std::ptr::null())
+    enter(RELEASE, || calls::DestroyProgram22 { Program }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olDestroyProgram, olDestroyProgram@@@VERS1.0");
@@ -1730,7 +1730,7 @@ pub unsafe extern "C" fn olDestroyProgramWithCodeLoc(
     Program: ol_program_handle_t,
     CodeLocation: *mut ol_code_location_t,
 ) -> ol_result_t {
-    enter(RELEASE, calls::DestroyProgram22 { Program }, CodeLocation)
+    enter(RELEASE, || calls::DestroyProgram22 { Program }, CodeLocation)
 }
 
 std::arch::global_asm!(
@@ -1756,7 +1756,7 @@ pub unsafe extern "C" fn olGetSymbol(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbol22 {
+        || calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1779,7 +1779,7 @@ pub unsafe extern "C" fn olGetSymbolWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbol22 {
+        || calls::GetSymbol22 {
             Program,
             Name,
             Kind,
@@ -1813,7 +1813,7 @@ pub unsafe extern "C" fn olGetSymbolInfo(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfo22 {
+        || calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1836,7 +1836,7 @@ pub unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfo22 {
+        || calls::GetSymbolInfo22 {
             Symbol,
             PropName,
             PropSize,
@@ -1866,7 +1866,7 @@ pub unsafe extern "C" fn olGetSymbolInfoSize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfoSize22 {
+        || calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1887,7 +1887,7 @@ pub unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetSymbolInfoSize22 {
+        || calls::GetSymbolInfoSize22 {
             Symbol,
             PropName,
             PropSizeRet,
@@ -1940,7 +1940,7 @@ pub unsafe extern "C" fn olLaunchKernel(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchKernel23 {
+        || calls::LaunchKernel23 {
             Queue,
             Device,
             Kernel,
@@ -1971,7 +1971,7 @@ pub unsafe extern "C" fn olLaunchKernelWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchKernel23 {
+        || calls::LaunchKernel23 {
             Queue,
             Device,
             Kernel,
@@ -2010,7 +2010,7 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancy(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CalculateOptimalOccupancy22 {
+        || calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,
@@ -2035,7 +2035,7 @@ pub unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CalculateOptimalOccupancy22 {
+        || calls::CalculateOptimalOccupancy22 {
             Device,
             Kernel,
             SharedMemory,
@@ -2072,7 +2072,7 @@ pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCount(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetKernelMaxCooperativeGroupCount23 {
+        || calls::GetKernelMaxCooperativeGroupCount23 {
             Device,
             Kernel,
             LaunchSizeArgs,
@@ -2097,7 +2097,7 @@ pub unsafe extern "C" fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetKernelMaxCooperativeGroupCount23 {
+        || calls::GetKernelMaxCooperativeGroupCount23 {
             Device,
             Kernel,
             LaunchSizeArgs,

@@ -76,7 +76,7 @@ pub unsafe extern "C" fn olxMemcpy2D(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy2DExt {
+        || calls::Memcpy2DExt {
             Queue,
             DstPtr,
             DstDevice,
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn olxMemcpy3D(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::Memcpy3DExt {
+        || calls::Memcpy3DExt {
             Queue,
             DstPtr,
             DstDevice,
@@ -138,7 +138,7 @@ std::arch::global_asm!(".symver olxMemcpy3D, olxMemcpy3D@@@OLX1.0");
 /// @retval OL_ERRC_UNSUPPORTED if it is called from a kernel's host call, and the driver would wait for that kernel
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olxEmptyMemCache() -> ol_result_t {
-    enter(RELEASE, calls::EmptyMemCacheExt {}, std::ptr::null())
+    enter(RELEASE, || calls::EmptyMemCacheExt {}, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olxEmptyMemCache, olxEmptyMemCache@@@OLX1.0");
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn olxGetCudaContext(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetCudaContextExt {
+        || calls::GetCudaContextExt {
             Device,
             Context,
         },
@@ -189,7 +189,7 @@ pub unsafe extern "C" fn olxGetCudaStream(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetCudaStreamExt {
+        || calls::GetCudaStreamExt {
             Queue,
             Stream,
         },
@@ -213,7 +213,7 @@ pub unsafe extern "C" fn olxGetHsaAgent(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetHsaAgentExt {
+        || calls::GetHsaAgentExt {
             Device,
             Agent,
         },
@@ -244,7 +244,7 @@ pub unsafe extern "C" fn olxRegisterRpcHandler(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::RegisterRpcHandlerExt {
+        || calls::RegisterRpcHandlerExt {
             Opcode,
             Handler,
             UserData,
@@ -264,7 +264,7 @@ std::arch::global_asm!(".symver olxRegisterRpcHandler, olxRegisterRpcHandler@@@O
 pub unsafe extern "C" fn olxUnregisterRpcHandler(Opcode: u32) -> ol_result_t {
     enter(
         RELEASE,
-        calls::UnregisterRpcHandlerExt {
+        || calls::UnregisterRpcHandlerExt {
             Opcode,
         },
         std::ptr::null(),
@@ -281,7 +281,7 @@ std::arch::global_asm!(
 /// @retval OL_ERRC_NOT_FOUND if it has none
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn olxCheckBackend(Backend: ol_platform_backend_t) -> ol_result_t {
-    enter(RELEASE, calls::CheckBackendExt { Backend }, std::ptr::null())
+    enter(RELEASE, || calls::CheckBackendExt { Backend }, std::ptr::null())
 }
 
 std::arch::global_asm!(".symver olxCheckBackend, olxCheckBackend@@@OLX1.0");
@@ -302,7 +302,7 @@ pub unsafe extern "C" fn olxCheckBinary(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CheckBinaryExt {
+        || calls::CheckBinaryExt {
             Device,
             ProgData,
             ProgDataSize,
@@ -327,7 +327,7 @@ pub unsafe extern "C" fn olxGetKernelParameterCount(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetKernelParameterCountExt {
+        || calls::GetKernelParameterCountExt {
             Kernel,
             Count,
         },
@@ -356,7 +356,7 @@ pub unsafe extern "C" fn olxGetKernelParameter(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetKernelParameterExt {
+        || calls::GetKernelParameterExt {
             Kernel,
             Index,
             Parameter,
@@ -386,7 +386,7 @@ pub unsafe extern "C" fn olxGetDeviceProperty(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDevicePropertyExt {
+        || calls::GetDevicePropertyExt {
             Device,
             PropName,
             PropSize,
@@ -413,7 +413,7 @@ pub unsafe extern "C" fn olxGetDevicePropertySize(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetDevicePropertySizeExt {
+        || calls::GetDevicePropertySizeExt {
             Device,
             PropName,
             PropSizeRet,
@@ -444,7 +444,7 @@ pub unsafe extern "C" fn olxCreateEvent(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::CreateEventExt {
+        || calls::CreateEventExt {
             Queue,
             Flags,
             Event,
@@ -474,7 +474,7 @@ pub unsafe extern "C" fn olxGetEventElapsedTime(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetEventElapsedTimeExt {
+        || calls::GetEventElapsedTimeExt {
             StartEvent,
             EndEvent,
             ElapsedTime,
@@ -510,7 +510,7 @@ pub unsafe extern "C" fn olxMemAllocAligned(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemAllocAlignedExt {
+        || calls::MemAllocAlignedExt {
             Device,
             Type,
             Size,
@@ -548,7 +548,7 @@ pub unsafe extern "C" fn olxMemPrefetch(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::MemPrefetchExt {
+        || calls::MemPrefetchExt {
             Queue,
             Count,
             Mems,
@@ -601,7 +601,7 @@ pub unsafe extern "C" fn olxLaunchKernel(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::LaunchKernelExt {
+        || calls::LaunchKernelExt {
             Queue,
             Device,
             Kernel,
@@ -640,7 +640,7 @@ pub unsafe extern "C" fn olxGetKernelMaxCooperativeGroupCount(
 ) -> ol_result_t {
     enter(
         RELEASE,
-        calls::GetKernelMaxCooperativeGroupCountExt {
+        || calls::GetKernelMaxCooperativeGroupCountExt {
             Device,
             Kernel,
             LaunchSizeArgs,

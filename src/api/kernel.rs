@@ -19,7 +19,7 @@ fn shape_of(sizes: KernelLaunchSizeArgs, is_cooperative: bool) -> LaunchShape {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn launch_packed(
     queue: Option<Handle<Queue>>,
     device: Handle<Device>,
@@ -34,7 +34,7 @@ pub fn launch_packed(
 /// # Safety
 /// `properties` is as the header says. Each pointer is NULL, or leads to as many bytes as its size
 /// says, if that is the size of its parameter.
-#[inline]
+#[inline(always)]
 pub unsafe fn launch(
     queue: Option<Handle<Queue>>,
     device: Handle<Device>,
@@ -91,17 +91,17 @@ struct Pointers<'a> {
 }
 
 impl Values for Pointers<'_> {
-    #[inline]
+    #[inline(always)]
     fn count(self) -> usize {
         self.lengths.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn size(self, index: usize) -> usize {
         self.lengths[index].0
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&self, index: usize) -> Option<&[u8]> {
         let start = self.pointers[index].0;
         // SAFETY: the size is that of the parameter, so the pointer leads to that many bytes.

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use crate::api::Unaligned;
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, error};
 use crate::extent::Extent;
 use crate::types::Errc;
 
@@ -60,10 +60,15 @@ fn check_range<T>(name: &str, start: *const T, len: usize) -> Result<()> {
         .and_then(|bytes| start.addr().checked_add(bytes))
         .is_none()
     {
-        bail!(
-            InvalidSize,
-            "{name} is {start:p} with a length of {len}, which no address space holds"
-        );
+        return Err(bad_range(name, start.cast(), len));
     }
     Ok(())
+}
+
+#[cold]
+fn bad_range(name: &str, start: *const u8, len: usize) -> Error {
+    error!(
+        InvalidSize,
+        "{name} is {start:p} with a length of {len}, which no address space holds"
+    )
 }

@@ -56,14 +56,15 @@ pub trait Call: Copy {
     unsafe fn arguments(self) -> Vec<(&'static str, String)>;
 }
 
-/// `release` is the one that the calling library is built for.
+/// `release` is the one that the calling library is built for. Each export has its own closure for
+/// `call`, and so its own copy of this, in which the arguments stay in registers.
 ///
 /// # Safety
 /// As for [`Call::run`], with `location` counted among the pointers.
 #[inline(always)]
 pub unsafe fn enter<C: Call>(
     release: u32,
-    call: C,
+    call: impl FnOnce() -> C,
     location: *const CodeLocation,
 ) -> types::Result {
     if C::STARTS_LIBRARY {
@@ -73,7 +74,7 @@ pub unsafe fn enter<C: Call>(
     unsafe {
         // The call that starts the library is the one that may turn tracing on.
         if C::STARTS_LIBRARY || api::library::calls_are_watched() {
-            return traced(call, location);
+            return traced(call(), location);
         }
         match guarded(call) {
             Ok(()) => ptr::null(),
@@ -83,13 +84,13 @@ pub unsafe fn enter<C: Call>(
 }
 
 #[inline(always)]
-unsafe fn guarded<C: Call>(call: C) -> Result<()> {
+unsafe fn guarded<C: Call>(call: impl FnOnce() -> C) -> Result<()> {
     let run = || {
         if !C::STARTS_LIBRARY {
             RUNTIME.check_running()?;
         }
         // SAFETY: the caller of `enter` vouched for the arguments.
-        unsafe { call.run() }
+        unsafe { call().run() }
     };
     if C::MAY_THROW {
         run()
@@ -104,7 +105,7 @@ unsafe fn traced<C: Call>(call: C, location: *const CodeLocation) -> types::Resu
     let line = trace::Line::begin(C::NAME);
     // SAFETY: the caller of `enter` vouched for the arguments and the location.
     unsafe {
-        let outcome = timing::timed(C::NAME, || Location::read(location), || guarded(call));
+        let outcome = timing::timed(C::NAME, || Location::read(location), || guarded(|| call));
         line.end(&|| call.arguments(), &outcome);
         outcome.map_or_else(|error| failed(C::NAME, error, location), |()| ptr::null())
     }

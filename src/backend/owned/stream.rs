@@ -197,15 +197,15 @@ impl Stream {
 
     /// Does nothing, and gives `None`, unless a kernel has this key, `arguments` suit it and are few,
     /// and `fit` gives its grid.
-    #[inline]
+    #[inline(always)]
     pub fn launch_bound(
         &mut self,
         key: usize,
         arguments: impl Arguments,
         fit: impl FnOnce(&KernelInfo) -> Option<Grid>,
     ) -> Option<Result<()>> {
-        let (kernel, mut room) = (self.bound.get(&key)?, None);
-        let block = arguments.block(&kernel.info, |size| room.insert([0; 128]).get_mut(..size));
+        let (kernel, mut room) = (self.bound.get(&key)?, [0; 128]);
+        let block = arguments.block(&kernel.info, |size| room.get_mut(..size));
         let launch = Launch {
             arguments: block.ok()?,
             grid: fit(&kernel.info)?,

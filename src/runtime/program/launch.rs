@@ -23,7 +23,7 @@ pub struct LaunchShape {
 
 impl Programs {
     /// With no queue, the kernel has finished on return.
-    #[inline]
+    #[inline(always)]
     pub fn launch(
         &'static self,
         queue: Option<&'static Queue>,
@@ -33,16 +33,21 @@ impl Programs {
         mut shape: LaunchShape,
     ) -> Result<()> {
         shape.dynamic_local = shape.dynamic_local.max(self.config.least_dynamic_local());
-        let fit = |kernel: &KernelInfo| fit(device.info(), kernel, shape).ok();
         if let Some(queue) = queue
             && queue.device() == device
             && !shape.is_cooperative
             && !self.memory.has_deferred_pins()
-            && let Some(result) = queue.launch_bound(kernel.bits(), arguments, fit)
+            && let Some(result) = queue.launch_bound(
+                kernel.bits(),
+                arguments,
+                #[inline(always)]
+                |kernel| fit(device.info(), kernel, shape).ok(),
+            )
         {
             return result;
         }
-        self.launch_unbound(queue, device, kernel, arguments, &shape)
+        // Copies, so that the way above can keep the originals in registers.
+        self.launch_unbound(queue, device, kernel, &{ arguments }, &{ shape })
     }
 
     /// `dynamic_local` is in bytes for each group. Gives 0 if no group can have that much.
@@ -83,7 +88,7 @@ impl Programs {
         queue: Option<&'static Queue>,
         device: &'static Device,
         handle: Handle<Symbol>,
-        arguments: impl Arguments,
+        arguments: &impl Arguments,
         shape: &LaunchShape,
     ) -> Result<()> {
         let symbol = self.symbol(handle)?;
@@ -99,7 +104,7 @@ impl Programs {
             );
         }
         let mut room = Room::new();
-        let (grid, arguments) = check(&kernel, arguments, &mut room, *shape)?;
+        let (grid, arguments) = check(&kernel, *arguments, &mut room, *shape)?;
         let Some(queue) = queue else {
             return (self.queues).run_now(device, |it| self.submit(it, kernel, grid, arguments));
         };

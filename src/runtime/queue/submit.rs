@@ -52,7 +52,7 @@ impl Queue {
 
     /// The whole of a usual launch: one lock, and no reference counts. Does nothing, and gives
     /// `None`, unless a kernel is bound to `key` and `fit` accepts it.
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn launch_bound(
         &'static self,
         key: usize,
