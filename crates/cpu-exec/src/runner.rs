@@ -218,6 +218,10 @@ pub fn volume(sizes: [u32; 3]) -> u64 {
 
 pub fn coordinates(index: u64, sizes: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = sizes.map(u64::from);
+    // Divisions would be much of what a small launch costs.
+    if index < width {
+        return [index as u32, 0, 0];
+    }
     [
         index % width,
         index / width % height,

@@ -22,6 +22,7 @@ pub fn most_resident_groups(group_size: u32) -> u32 {
 /// Stacks in one mapping.
 pub struct Stacks {
     mapping: Range<usize>,
+    stride: usize,
     tops: Vec<usize>,
     _valgrind: Vec<ValgrindStackRegistration>,
 }
@@ -54,6 +55,7 @@ impl Stacks {
             |bottom: *mut libc::c_void| ValgrindStackRegistration::new(bottom.cast(), stride);
         let stacks = Self {
             mapping: start.addr()..start.addr() + total,
+            stride,
             tops: tops.collect(),
             _valgrind: bottoms.clone().map(register).collect(),
         };
@@ -77,8 +79,7 @@ impl Stacks {
     }
 
     pub fn get(&self, index: usize) -> Stack {
-        let stride = self.mapping.len() / self.tops.len();
-        Stack(self.mapping.start + index * stride..self.tops[index])
+        Stack(self.mapping.start + index * self.stride..self.tops[index])
     }
 }
 
