@@ -1,6 +1,7 @@
 // What the programs that time peer_kernels.c share.
 #pragma once
 #include <OffloadAPI.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -15,9 +16,13 @@ typedef struct {
   int n;
 } Arguments;
 
+// On one core the process's own time is the time that it takes, and other processes do not add to
+// it.
 static double milliseconds(void) {
+  static cpu_set_t cores;
+  REQUIRE(CPU_COUNT(&cores) || !sched_getaffinity(0, sizeof cores, &cores));
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CPU_COUNT(&cores) == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 

@@ -23,5 +23,5 @@ target/bin/bench-peers: PEER_FLAGS := -march=native -fopenmp -lOpenCL
 target/bin/bench-peers target/bin/bench-checker: target/bin/bench-%: crates/bench/cpu/%.c \
   crates/bench/cpu/common.h include/OffloadAPI.h | $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu2x $(WARNINGS) -O3 -Iinclude $< -o $@ \
+	$(CC) -std=gnu2x -D_GNU_SOURCE $(WARNINGS) -O3 -Iinclude $< -o $@ \
 	  -Ltarget/lib -lLLVMOffload -Wl,-rpath,'$$ORIGIN/../lib' $(PEER_FLAGS)
