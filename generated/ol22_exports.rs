@@ -922,8 +922,8 @@ pub unsafe extern "C" fn olMemAllocWithCodeLoc(
 std::arch::global_asm!(".symver olMemAllocWithCodeLoc, olMemAllocWithCodeLoc@@@VERS1.0");
 
 /// Frees an allocation. Work that was submitted before the call may still use it: the memory is handed
-/// out again only after that work. The call does not wait, except in a program that can reach CUDA
-/// itself, when the memory must go back to the driver.
+/// out again only after that work. The call waits only on CUDA, when the memory must go back to the
+/// driver for a kernel's malloc or for the program's own calls.
 ///
 /// @param Address what olMemAlloc gave
 /// @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Address`

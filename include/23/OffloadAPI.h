@@ -1269,8 +1269,8 @@ ol_result_t olMemAllocAlignedWithCodeLoc(ol_device_handle_t Device,
                                          struct ol_code_location_t *CodeLocation);
 
 // Frees an allocation. Work that was submitted before the call may still use it: the memory is handed
-// out again only after that work. The call does not wait, except in a program that can reach CUDA
-// itself, when the memory must go back to the driver.
+// out again only after that work. The call waits only on CUDA, when the memory must go back to the
+// driver for a kernel's malloc or for the program's own calls.
 //
 // @param Address what olMemAlloc gave
 // @retval OL_ERRC_INVALID_NULL_POINTER if `NULL == Address`

@@ -220,6 +220,12 @@ pub trait Fence: Any + Send + Sync {
     /// Called in a spin loop, by several threads at once; never blocks.
     fn is_reached(&self) -> Result<bool>;
 
+    /// Whether it is known to have been reached with no failure ahead of it that was still to be
+    /// reported. A GPU's fault tells no such thing.
+    fn is_clean(&self) -> bool {
+        false
+    }
+
     /// Sleeps until the point is reached, and waits for no later work. The runtime has already
     /// spun. Several threads may sleep at once.
     fn sleep(&self) -> Result<()>;

@@ -107,12 +107,13 @@ impl Lifecycle {
             1 => self.while_finishing(&mut users, finish),
             _ => {}
         }
-        if users.count > 1 {
-            users.count -= 1;
+        if users.count == 1 {
+            self.while_finishing(&mut users, wind_down);
+        }
+        users.count -= 1;
+        if users.count > 0 {
             return Ok(());
         }
-        self.while_finishing(&mut users, wind_down);
-        users.count = 0;
         self.phase.store(CHANGING, Release);
         stop();
         self.phase.store(STOPPED, Release);

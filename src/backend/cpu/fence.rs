@@ -80,6 +80,10 @@ impl Fence for CpuFence {
         self.state.lock().outcome().map(|()| true)
     }
 
+    fn is_clean(&self) -> bool {
+        self.reached.load(Acquire) && self.state.lock().failures.first().is_none()
+    }
+
     fn sleep(&self) -> Result<()> {
         let mut state = self.state.lock();
         self.sleepers

@@ -294,6 +294,10 @@ impl Fence {
         self.0.in_use.0.is_empty() && Arc::strong_count(&self.0.raw) == 1
     }
 
+    pub fn is_clean(&self) -> bool {
+        self.0.raw.is_clean()
+    }
+
     pub fn expect(&self) -> Expect {
         self.0.expect
     }

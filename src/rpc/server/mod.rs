@@ -82,6 +82,7 @@ fn serve_leftovers() {
         WATCHED.wake();
     }
     for leftover in leftovers {
-        Backoff::default().until(|| leftover.is_served());
+        // Its handler may need the right that a calling host function has.
+        super::while_waiting(|| Backoff::default().until(|| leftover.is_served()));
     }
 }

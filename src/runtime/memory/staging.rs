@@ -25,7 +25,33 @@ impl Drop for Lease {
     }
 }
 
+impl Cache {
+    /// The block, what frees it, and the bytes that it takes.
+    fn lease(
+        &'static self,
+        block: Block,
+        span: &Span,
+        size: usize,
+    ) -> (Buffer, Option<Lease>, usize) {
+        self.held.fetch_add(span.stride, SeqCst);
+        (
+            span.buffer.slice(span.offset(block), size),
+            Some(Lease(self, block)),
+            span.stride,
+        )
+    }
+}
+
 impl Memory {
+    /// Device memory for a queue's own use, which is freed once all work that uses it is gone.
+    pub fn temporary(&'static self, device: &Device, size: usize) -> Result<Buffer> {
+        let cache = self.cache(device, Use::Application(AllocType::Device));
+        let (buffer, lease, _) =
+            cache.take_or_grow(size, |block, span| cache.lease(block, span, size))?;
+        self.tracker.housekeeper.wake();
+        Ok(buffer.guarded_by(lease))
+    }
+
     /// A buffer with whatever its last user left in it. `user` is the timeline that it is for, and
     /// a total that it counts towards until it and all work that uses it are gone.
     pub fn staging(
@@ -35,14 +61,7 @@ impl Memory {
         size: usize,
     ) -> Result<Buffer> {
         let cache = self.cache(device, Use::Staging);
-        let cut = |block, span: &Span| {
-            cache.held.fetch_add(span.stride, SeqCst);
-            (
-                span.buffer.slice(span.offset(block), size),
-                Some(Lease(cache, block)),
-                span.stride,
-            )
-        };
+        let cut = |block, span: &Span| cache.lease(block, span, size);
         let mut found = cache.take(size, cut).map_or_else(
             || {
                 user.inspect(|(timeline, _)| timeline.reclaim());

@@ -5,9 +5,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::Memory;
 use super::cache::{Cache, Use};
 use super::class::LARGEST_SMALL;
-use crate::backend::DriverAccess;
 use crate::backoff::Backoff;
-use crate::runtime::device::Device;
 use crate::runtime::time::{IDLE_LIFETIME, TICK};
 use crate::runtime::tracker::{self, Chores, Patience};
 use crate::types::AllocType;
@@ -42,30 +40,22 @@ impl Cache {
     /// The free of a block of `size` bytes has taken the cache past its limit.
     #[cold]
     pub fn trim_after_free(&'static self, size: usize) {
-        // The application may ask the driver for this memory as soon as the call returns. LLVM's
-        // free of such a block waits for every kernel too.
-        let must_wait = self.device.access() != DriverAccess::None && size > LARGEST_SMALL;
-        match must_wait && self.must_release() && !tracker::in_callback() {
-            true => self.release_excess(),
-            false => self.trim(Patience::IfIdle),
+        // A rival may ask the driver for this memory as soon as the call returns. LLVM's free of such
+        // a block waits for every kernel too.
+        let must_wait = self.has_rivals()
+            && size > LARGEST_SMALL
+            && self.releases().calls_wait()
+            && self.memory.config.memory_cache().is_none();
+        if must_wait && !tracker::in_callback() {
+            self.memory.await_device_work(self);
+            self.evict_excess();
+            _ = self.releases().release_now(|scope| *scope == self.scope());
+        } else {
+            self.trim(Patience::IfIdle);
         }
         if self.has_rivals() && self.idle_bytes() > self.room() {
             self.memory.has_excess.store(true, Relaxed);
         }
-    }
-
-    /// Whether it is over a limit that keeps room for rivals, and only a wait can change that.
-    fn must_release(&self) -> bool {
-        self.has_rivals()
-            && self.releases().calls_wait()
-            && self.memory.config.memory_cache().is_none()
-            && self.idle_bytes() > self.room()
-    }
-
-    fn release_excess(&'static self) {
-        self.memory.await_device_work(self);
-        self.evict_excess();
-        _ = self.releases().release_now(|scope| *scope == self.scope());
     }
 
     /// Before growing: takes back the blocks whose work is done. An application that frees faster
@@ -82,10 +72,20 @@ impl Cache {
             self.most_held.store(0, Relaxed);
         } else if !tracker::in_callback() {
             // The work may be waiting for the caller. So each time that it outlasts the wait, twice
-            // as much may be held, and the next wait is four times as long.
+            // as much may be held. The next wait is twice as long too, if only kernels are slow.
             let most = usual.max(self.most_held.load(Relaxed));
-            let patience = TICK.mul_f64((most as f64 / usual as f64).powi(2));
-            if !Backoff::default().within(patience, || held() <= most) {
+            let is_blocked = || {
+                self.memory
+                    .tracker
+                    .awaited()
+                    .iter()
+                    .any(|it| it.is_behind_host_function())
+            };
+            let ticks = match most > usual && !is_blocked() {
+                true => LIFETIME_TICKS.min((most / usual) as u32),
+                false => 1,
+            };
+            if !Backoff::default().within(TICK * ticks, || held() <= most) {
                 self.most_held.store(2 * held(), Relaxed);
             }
         }
@@ -120,12 +120,6 @@ impl Memory {
         if self.has_excess.load(Relaxed) {
             self.trim_excess();
         }
-    }
-
-    /// What must be done before a kernel that may call `malloc` runs on `device`, if anything.
-    pub fn room_for_kernel(&'static self, device: &Device) -> Option<impl FnOnce() + use<>> {
-        let cache = self.cache(device, Use::Application(AllocType::Device));
-        (self.has_excess.load(Relaxed) && cache.must_release()).then_some(|| cache.release_excess())
     }
 
     #[cold]

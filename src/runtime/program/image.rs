@@ -1,6 +1,7 @@
 //! Loading an image. It stays loaded after its program is destroyed, for as long as work uses it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::rpc_link::RpcLink;
 use super::{KernelRef, Programs};
@@ -58,6 +59,11 @@ impl LoadedImage {
         let for_destructors =
             || (loaded.destructors.is_some()).then(|| Arc::new(Usage::new(device)));
         loaded.usage = (loaded.rpc.as_ref().map(|it| it.usage.clone())).or_else(for_destructors);
+        if let Some(usage) = &loaded.usage {
+            usage
+                .has_destructors
+                .store(loaded.destructors.is_some(), Relaxed);
+        }
         Ok(loaded)
     }
 

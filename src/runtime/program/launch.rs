@@ -1,5 +1,7 @@
 //! Checking a launch against the device's and the kernel's limits, and submitting it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use smallvec::SmallVec;
 
 use super::{KernelRef, Programs, Symbol};
@@ -128,20 +130,18 @@ impl Programs {
             })?;
         }
         let makes_calls = usage.as_ref().filter(|it| it.connection.get().is_some());
-        if let Some(make_room) =
-            makes_calls.and_then(|_| self.memory.room_for_kernel(queue.device()))
-        {
-            queue.submit_on_host(HostWork::Wait, || {
-                make_room();
-                Ok(())
-            })?;
-        }
         let rpc = makes_calls.map(|image| RpcLaunch {
             image: image.clone(),
             submitted_at: self.tracker.position(),
         });
         let end = queue.submit(Op::Device(Command::Launch(code, grid), rpc), arguments)?;
-        usage.inspect(|usage| usage.note_submitted(end));
+        if let Some(usage) = usage.filter(|it| it.has_destructors.load(Relaxed)) {
+            usage.note_submitted(end);
+            // They must not wait for later work. Where LLVM's unload does, batches are worth more.
+            if !queue.device().behaviour().releases_wait_for_kernels {
+                queue.timeline.want_fence();
+            }
+        }
         Ok(())
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::op::{Op, RpcLaunch};
 use crate::backend::LONGEST_BATCH;
 use crate::backend::owned::Command;
-use crate::runtime::timeline::Point;
 
 /// With this much in the backlog, a caller waits for half of it to go.
 pub const BACKLOG_BYTES: usize = 1 << 20;
@@ -26,8 +25,6 @@ pub struct Backlog {
     arguments: VecDeque<u8>,
     /// The entries that are not for the stream, the one that is being worked on included.
     pub host_entries: usize,
-    /// A host function that the last entry was found to be behind.
-    pub blocker: Option<Point>,
     /// A thread is working on the front, and has the sole right to.
     pub is_being_issued: bool,
     /// A worker will come, now or when what the front waits for has happened.

@@ -171,12 +171,12 @@ impl Queue {
     }
 
     fn hand_over(&self, issuer: &mut Issuer, run: &mut Run) -> Result<()> {
-        issuer.fence_before_work(run.after_fence)?;
+        let fenced = issuer.fence_before_work(run.after_fence);
         let is_alone = run.commands.len() == 1;
-        match run.commands.pop_if(|_| is_alone) {
+        fenced.and(match run.commands.pop_if(|_| is_alone) {
             Some(command) => self.issue(issuer, command, &run.arguments),
             None => (issuer.stream()?).submit_batch(&mut run.commands, &run.arguments),
-        }
+        })
     }
 
     /// The front is not for the stream.
@@ -208,10 +208,13 @@ impl Queue {
             return (Some(Op::Follow(point)), Some(Blocked::UntilReached(point)));
         }
         let (mut issuer, ticket) = (self.timeline.lock(), self.timeline.issued() + 1);
-        if let Err(cause) = issuer.fence_before_work(after_fence) {
+        if let Some(cause) = issuer
+            .fence_before_work(after_fence)
+            .err()
+            .or(point.failure())
+        {
             self.timeline.fail(ticket..=ticket, cause);
         }
-        self.inherit_failure(point, ticket);
         self.track().inspect(|track| track.skip(ticket));
         issuer.publish(ticket);
         (None, None)

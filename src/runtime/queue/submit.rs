@@ -9,7 +9,7 @@ use crate::backend::owned::{Arguments, Command, Kernel};
 use crate::backend::{Expect, Grid, KernelInfo};
 use crate::error::{Result, bail};
 use crate::os::SignalMask;
-use crate::runtime::timeline::{Issuer, Point, Ticket};
+use crate::runtime::timeline::{Issuer, Point};
 use crate::runtime::tracker;
 use crate::{profiler, rpc};
 
@@ -116,8 +116,11 @@ impl Queue {
                 return Ok(());
             }
         }
-        self.inherit_failure(point, self.timeline.issued());
-        Ok(())
+        // Work that depends on failed work fails too, and needs a ticket for that.
+        match point.failure() {
+            Some(_) => self.submit(Op::Follow(point), &[]).map(drop),
+            None => Ok(()),
+        }
     }
 
     /// The usual wait for another stream, for the end of it. `None` if this is not such a wait.
@@ -135,13 +138,6 @@ impl Queue {
 
     pub(super) fn can_wait_on_device_for(&self, point: Point) -> bool {
         point.timeline.device.platform() == self.device().platform()
-    }
-
-    /// Work that depends on failed work has failed too.
-    pub(super) fn inherit_failure(&self, from: Point, ticket: Ticket) {
-        if let Some(cause) = from.failure() {
-            self.timeline.fail(ticket..=ticket, cause);
-        }
     }
 
     /// The stream, if the next operation can plainly go straight to it.
@@ -227,16 +223,10 @@ impl Queue {
         self.tracker.note_submission(timeline);
         backlog.push(Entry { op, after_fence }, arguments);
         self.schedule(&mut backlog);
-        let must_issue = is_for_device && self.device().must_issue_on_return() && !rpc::in_call();
-        if must_issue && backlog.blocker.is_none_or(Point::is_issued) {
-            backlog.blocker = (backlog.host_entries > 0)
-                .then(|| end.host_function_ahead())
-                .flatten();
-        }
-        let must_issue = must_issue && backlog.blocker.is_none();
         drop(backlog);
+        let must_issue = is_for_device && self.device().must_issue_on_return() && !rpc::in_call();
         // The application's own work must not overtake this, nor its wait in the driver miss it.
-        if timeline.is_native() || must_issue {
+        if timeline.is_native() || (must_issue && !end.is_behind_host_function()) {
             self.help_issue(end.ticket);
             // Only a callback is refused, and its work then stays queued behind it.
             _ = self.tracker.wait_until_issued(end, None);

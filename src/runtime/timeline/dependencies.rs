@@ -10,6 +10,8 @@ use super::{Point, Ticket, Timeline};
 pub struct Dependencies {
     /// In order: the operations that wait for another timeline.
     follows: VecDeque<(Ticket, Point)>,
+    /// The newest of those that was plainly behind a host function, and the end of that.
+    blocked: Option<(Ticket, Point)>,
     /// In order: the steps that may block for as long as the application likes.
     host_functions: VecDeque<Ticket>,
     /// The host step that is running, and what it is itself waiting for.
@@ -39,7 +41,11 @@ impl Upstream {
 impl Timeline {
     /// The operation with this ticket, the newest so far, waits for `point`.
     pub fn note_dependency(&self, ticket: Ticket, point: Point) {
-        let follows = &mut self.progress.lock().dependencies.follows;
+        let blocker = point.plain_host_function().map(|end| (ticket, end));
+        let Dependencies {
+            follows, blocked, ..
+        } = &mut self.progress.lock().dependencies;
+        *blocked = blocker.or(*blocked);
         let is_over = |it: &mut (_, Point)| it.0 <= self.completed() || it.1.is_known_reached();
         while follows.pop_front_if(is_over).is_some() {}
         follows.push_back((ticket, point));
@@ -81,14 +87,19 @@ impl Point {
         upstream
     }
 
-    /// The end of a host function that has yet to return before this can be reached.
-    pub fn host_function_ahead(self) -> Option<Self> {
-        let find = || (self.own_host_function()).or_else(|| self.upstream().host_functions.pop());
-        (!self.is_issued()).then(find)?
+    /// Whether a host function has yet to return before it can be reached.
+    pub fn is_behind_host_function(self) -> bool {
+        !self.is_issued()
+            && (self.plain_host_function().is_some() || !self.upstream().host_functions.is_empty())
     }
 
-    pub fn is_behind_host_function(self) -> bool {
-        self.host_function_ahead().is_some()
+    /// The end of such a function, if it can be found without a search.
+    fn plain_host_function(self) -> Option<Self> {
+        let blocked = self.timeline.progress.lock().dependencies.blocked;
+        let inherited = blocked.filter(|(ticket, end)| *ticket <= self.ticket && !end.is_issued());
+        inherited
+            .map(|it| it.1)
+            .or_else(|| self.own_host_function())
     }
 
     /// The last such one on its own timeline.

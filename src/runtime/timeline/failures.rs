@@ -52,7 +52,10 @@ impl Failures {
         }
         let cause = self.up_to(ticket);
         self.current.take_if(|it| *it.tickets.end() <= ticket);
-        (self.earlier).retain(|(it, last)| !(*it.tickets.end()..=*last).contains(&ticket));
+        let queue = self.earlier.partition_point(|(_, last)| *last < ticket);
+        if (self.earlier.get(queue)).is_some_and(|(it, _)| *it.tickets.end() <= ticket) {
+            self.earlier.remove(queue);
+        }
         cause.map_or(Ok(()), Err)
     }
 

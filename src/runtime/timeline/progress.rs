@@ -119,7 +119,7 @@ impl Timeline {
 
     /// Records that the work up to `ticket` is over.
     pub(super) fn complete(&self, progress: &mut Progress, ticket: Ticket, outcome: Result<()>) {
-        let first = self.completed() + 1;
+        let mut first = self.completed() + 1;
         while let Some(mut passed) = progress.fences.pop_front_if(|it| it.ticket <= ticket) {
             // Only its own answer frees what it keeps. A thread that sleeps on it may also have
             // been told of an error, and not have recorded that yet.
@@ -127,6 +127,9 @@ impl Timeline {
                 && let Err(cause) = passed.fence.is_reached()
             {
                 progress.failures.add(first..=passed.ticket, cause);
+            }
+            if outcome.is_err() && passed.fence.is_clean() {
+                first = first.max(passed.ticket + 1);
             }
             if progress.spare_fences.len() < MOST_SPARE_FENCES {
                 progress.spare_fences.push(passed.fence);

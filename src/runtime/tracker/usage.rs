@@ -1,6 +1,7 @@
 //! The launches of an image that must be followed: one that makes RPC calls, or has destructors.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use once_cell::sync::OnceCell;
@@ -16,6 +17,7 @@ pub struct Usage {
     pub device: &'static Device,
     /// Set before the first launch, if the image makes RPC calls.
     pub connection: OnceCell<Connection>,
+    pub has_destructors: AtomicBool,
     submitted: Mutex<Launches, { rank::LEAF }>,
     pub(super) issued: Mutex<Launches, { rank::LEAF }>,
     /// The timelines that the image's host calls are waiting for, by `id`, once for each call.
@@ -47,6 +49,7 @@ impl Usage {
         Self {
             device,
             connection: OnceCell::new(),
+            has_destructors: false.into(),
             submitted: Mutex::default(),
             issued: Mutex::default(),
             awaited: Mutex::default(),

@@ -9,9 +9,12 @@ use crate::error::Result;
 use crate::extent::Extent;
 use crate::profiler;
 use crate::runtime::queue::{HostWork, Queue};
+use crate::shape::Shape;
 
 /// What the host writes before the device doubles it: about the time of three more copies.
 const SEED_BYTES: usize = 128 << 10;
+/// How much of a fill of host memory a device prepares in its own, where that must be in the stream.
+const RELAYED_BYTES: usize = 1 << 20;
 
 impl Transfers {
     /// With no queue, the fill is done on return. `pattern` is not empty and divides `to`.
@@ -55,6 +58,26 @@ impl Transfers {
             if known.gpu().is_some() {
                 return self.fill_by_doubling(queue, buffer, pattern);
             }
+            // A later launch would have to wait for a worker's fill, and so for all before that.
+            let size = buffer
+                .extent()
+                .len()
+                .min(RELAYED_BYTES.next_multiple_of(pattern.len()));
+            if device.must_issue_on_return()
+                && !queue.is_empty()
+                && !queue.timeline.end().is_behind_host_function()
+                && let Ok(part) = self.memory.temporary(device, size)
+            {
+                self.fill_by_doubling(queue, &part, pattern)?;
+                return Shape::linear(buffer.extent().len())
+                    .pieces(size)
+                    .try_for_each(|piece| {
+                        let (to, from) = (piece.to(buffer), part.slice(0, piece.shape.bytes()));
+                        queue
+                            .submit(Command::Copy { to, from }.into(), &[])
+                            .map(drop)
+                    });
+            }
         }
         if known.gpu().is_none() && queue.is_empty() {
             return queue.timed(transfer, || self.fill_now(to, pattern));
@@ -90,9 +113,9 @@ impl Transfers {
             pattern.len()
         };
         let seed_len = ((SEED_BYTES / unit).max(1) * unit).min(len);
-        // Waiting for room behind a host function could hang, and a seed is small.
+        // Waiting for room behind a host function could hang, so there the seed is the smallest.
         let mut from = match queue.timeline.end().is_behind_host_function() {
-            true => self.memory.staging(queue.device(), None, seed_len)?,
+            true => self.memory.staging(queue.device(), None, unit.min(len))?,
             false => self.source_buffer(queue, seed_len)?,
         };
         from.on_host().fill(pattern);

@@ -48,6 +48,21 @@ pub fn register(s: &mut Suite) {
             assert_same(&block.read(3 * width), &expected, width);
         }
     });
+    s.test(
+        "fills_behind_a_host_function_take_little_pinned_memory",
+        |d| {
+            let (queue, block) = (d.queue(), d.alloc(OL_ALLOC_TYPE_DEVICE, MIB));
+            let (pattern, gate) = (1f64.to_ne_bytes(), queue.gate());
+            (0..200).for_each(|_| fill(&queue, *block, &pattern, MIB));
+            assert!(Driver::stand_in_of(d).live_bytes("pinned") < 4 * MIB as u64);
+            gate.open();
+            queue.sync();
+            assert_same(&block.read(MIB), &pattern.repeat(MIB / 8), "the block");
+        },
+    )
+    .own_process()
+    .on(&[Rig::Cuda, Rig::Hsa])
+    .once();
     registered_memory_and_kernels(s);
     s.test("a_long_wait_for_a_host_function_is_logged", |d| {
         let (queue, block) = (d.queue(), word(d, OL_ALLOC_TYPE_DEVICE));

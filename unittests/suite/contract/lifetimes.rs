@@ -36,6 +36,22 @@ fn objects(s: &mut Suite) {
         queue.sync();
         eventually(|| number.peek::<u32>() == 123);
     });
+    s.test("destructors_wait_for_no_later_kernel", |d| {
+        let (basic, program, queue) = (Basic::on(d), d.program("destructors"), d.queue());
+        let [number, out] = [OL_ALLOC_TYPE_HOST; 2].map(|kind| word(d, kind));
+        d.launch(
+            &queue,
+            program.kernel("report_to"),
+            Grid::ONE,
+            args![number.ptr()],
+        );
+        let hold = basic.hold(&queue, &out, 1);
+        drop(program);
+        assert_eq!(number.peek::<u32>(), 123);
+        hold.release();
+        queue.sync();
+    })
+    .on(&[Rig::Cpu, Rig::Hsa]);
     s.test("a_queue_is_destroyed_without_waiting_and_runs_on", |d| {
         let (basic, queue, state) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
         let hold = basic.hold(&queue, &state, 1);

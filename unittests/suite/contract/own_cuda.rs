@@ -71,6 +71,18 @@ pub fn register(s: &mut Suite) {
             }
         },
     );
+    test(s, "a_fill_of_host_memory_keeps_no_launch_waiting", |d| {
+        const SIZE: usize = 3 * MIB + 3;
+        let (basic, queue, out) = (Basic::on(d), d.queue(), word(d, OL_ALLOC_TYPE_HOST));
+        let block = d.zeroed(OL_ALLOC_TYPE_HOST, SIZE);
+        let hold = basic.hold(&queue, &out, 1);
+        fill(&queue, *block, b"abc", SIZE);
+        basic.store(&queue, &out, 2);
+        hold.release();
+        cuda!(cuCtxSynchronize());
+        assert_eq!(out.peek::<u64>(), 2);
+        assert_same(&block.read(SIZE), &b"abc".repeat(SIZE / 3), "the block");
+    });
     late_use(s);
     test(s, "the_programs_own_device_memory", |d| {
         let (basic, queue, mut address) = (Basic::on(d), d.queue(), 0usize);

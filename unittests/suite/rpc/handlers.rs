@@ -134,6 +134,25 @@ pub fn register(s: &mut Suite) {
             assert_eq!(answers.read::<u64>(300), Vec::from_iter(expected));
         },
     );
+    test(
+        s,
+        "a_host_call_that_waits_lets_a_one_way_call_be_served",
+        |d| {
+            let (program, told) = (d.program("rpc_custom"), Latch::default());
+            let raised = told.clone();
+            try_serve(OURS, true, move |_| {
+                raised.raise();
+                OLX_RPC_STEP_DONE
+            })
+            .unwrap();
+            super::host_calls::inside(d, |_, _| {
+                let queue = d.queue();
+                d.launch(&queue, program.kernel("tell"), Grid::ONE, args![OURS]);
+                eventually(|| queue.is_empty());
+                assert!(told.is_raised());
+            });
+        },
+    );
     test(s, "strings_go_both_ways", |d| {
         serve(OURS, repeat);
         let text = noise(3 * ITEMS, 1);

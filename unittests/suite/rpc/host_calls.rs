@@ -28,7 +28,7 @@ fn launch(d: Device, program: &Program, queue: &Queue, action: &Action<'_>) {
 }
 
 /// Runs `action` in a host call, and gives it the calling kernel's program and queue.
-fn inside(d: Device, action: impl Fn(&Program, &Queue) + Sync) {
+pub fn inside(d: Device, action: impl Fn(&Program, &Queue) + Sync) {
     let (program, queue, ran) = (d.program("rpc"), d.queue(), Latch::default());
     let action: Action<'_> = &|| {
         action(&program, &queue);

@@ -50,6 +50,22 @@ fn failed_kernels(s: &mut Suite) {
     )
     .on(&[Rig::Cuda])
     .once();
+    s.test("a_trap_is_not_blamed_on_earlier_work", |d| {
+        let (basic, program, out) = (Basic::on(d), d.program("trap"), word(d, OL_ALLOC_TYPE_HOST));
+        let (queue, follower) = (d.queue(), d.queue());
+        let hold = basic.hold(&queue, &out, 1);
+        let before = queue.event();
+        d.launch(&queue, program.kernel("trap"), Grid::ONE, &[]);
+        let (after, followers_start) = (queue.event(), follower.event());
+        hold.release();
+        eventually(|| queue.is_empty());
+        before.sync();
+        follower.wait_for([&after]);
+        followers_start.sync();
+        follower.try_sync().refused(OL_ERRC_BACKEND_FAILURE);
+        queue.try_sync().refused(OL_ERRC_BACKEND_FAILURE);
+    })
+    .on(&[Rig::Cpu]);
     s.test("a_second_trap_is_reported_too", |d| {
         let (program, queue) = (d.program("trap"), d.queue());
         let trap = || {
