@@ -145,13 +145,13 @@ pub trait Memory: Send + Sync {
     fn leave_to_application(&self) {}
 
     /// The runtime cuts it into blocks of `stride` bytes. A device that checks its kernels' accesses
-    /// gives a ledger for them.
-    fn divide(&self, _stride: usize) -> Option<Arc<dyn Ledger>> {
+    /// gives an observer of them.
+    fn divide(&self, _stride: usize) -> Option<Arc<dyn BlockObserver>> {
         None
     }
 }
 
-pub trait Ledger: Send + Sync {
+pub trait BlockObserver: Send + Sync {
     fn note(&self, index: usize, change: BlockChange);
 
     /// Whether a [`BlockChange::FreedBehindWork`] would be of use.

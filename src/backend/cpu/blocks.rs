@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use cpu_exec::{Block, Blocks};
 use parking_lot::RwLock;
 
-use crate::backend::{BlockChange, Ledger};
+use crate::backend::{BlockChange, BlockObserver};
 use crate::extent::Extent;
 
 static KNOWN: Known = Known {
@@ -87,8 +87,8 @@ impl Listing {
         Self(area)
     }
 
-    /// From now on kernels may touch only the blocks that the ledger has as live.
-    pub fn divide(&self, stride: usize) -> Arc<dyn Ledger> {
+    /// From now on kernels may touch only the blocks that the observer has heard are live.
+    pub fn divide(&self, stride: usize) -> Arc<dyn BlockObserver> {
         let slots = (0..self.0.bytes.len() / stride).map(|_| Slot::default());
         self.0.slots.get_or_init(|| (stride, slots.collect()));
         self.0.clone()
@@ -130,7 +130,7 @@ impl Area {
     }
 }
 
-impl Ledger for Area {
+impl BlockObserver for Area {
     fn note(&self, index: usize, change: BlockChange) {
         let Some((_, slots)) = self.slots.get() else {
             return;

@@ -4,7 +4,7 @@ use std::alloc::{self, Layout};
 use std::sync::Arc;
 
 use super::blocks::Listing;
-use crate::backend::{DeviceInfo, Ledger, Memory};
+use crate::backend::{DeviceInfo, BlockObserver, Memory};
 use crate::error::{Result, error};
 use crate::extent::Extent;
 
@@ -58,7 +58,7 @@ impl Memory for Allocation {
         self.extent
     }
 
-    fn divide(&self, stride: usize) -> Option<Arc<dyn Ledger>> {
+    fn divide(&self, stride: usize) -> Option<Arc<dyn BlockObserver>> {
         Some(self.listing.as_ref()?.divide(stride))
     }
 }

@@ -12,7 +12,7 @@ use once_cell::sync::Lazy;
 use super::cache::Cache;
 use super::pool::{Block, Layout};
 use crate::backend::owned::Buffer;
-use crate::backend::{BlockChange, Ledger, Memory};
+use crate::backend::{BlockChange, BlockObserver, Memory};
 use crate::extent::Extent;
 use crate::runtime::tracker::Position;
 
@@ -23,7 +23,7 @@ pub struct Span {
     pub stride: usize,
     key: u32,
     slots: Box<[Slot]>,
-    ledger: Option<Arc<dyn Ledger>>,
+    observer: Option<Arc<dyn BlockObserver>>,
 }
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Span {
             stride: layout.stride,
             key,
             slots: (0..layout.blocks).map(|_| Slot::default()).collect(),
-            ledger: memory.upgrade().and_then(|it| it.divide(layout.stride)),
+            observer: memory.upgrade().and_then(|it| it.divide(layout.stride)),
         }
     }
 
@@ -87,8 +87,8 @@ impl Span {
 
     #[inline]
     pub fn note(&self, block: Block, change: BlockChange) {
-        if let Some(ledger) = &self.ledger {
-            ledger.note(block.slot as usize, change);
+        if let Some(observer) = &self.observer {
+            observer.note(block.slot as usize, change);
         }
     }
 
@@ -110,7 +110,7 @@ impl Span {
             },
             stride: self.stride,
             allocated_at: slot.allocated_at.load(Relaxed),
-            is_watched: self.ledger.as_ref().is_some_and(|it| it.is_watched()),
+            is_watched: self.observer.as_ref().is_some_and(|it| it.is_watched()),
         })
     }
 }
