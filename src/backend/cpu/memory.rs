@@ -4,7 +4,7 @@ use std::alloc::{self, Layout};
 use std::sync::Arc;
 
 use super::blocks::Listing;
-use crate::backend::{DeviceInfo, BlockObserver, Memory};
+use crate::backend::{BlockObserver, DeviceInfo, Memory};
 use crate::error::{Result, error};
 use crate::extent::Extent;
 

@@ -94,7 +94,13 @@ impl Pool {
     pub fn take(&self, setup: Option<Setup>) -> io::Result<Worker> {
         let mut idle = self.idle.lock().unwrap();
         let found = idle.iter().position(|worker| worker.setup == setup);
-        found.map_or_else(|| Worker::start(setup, &[]), |at| Ok(idle.swap_remove(at)))
+        // The suite imports `dlopen`, so by default a free that finds the cache full waits for the
+        // kernels. No test may depend on how full the ones before it have left the cache.
+        let settings = [("OFFLOAD_MEMORY_CACHE".into(), "1G".into())];
+        found.map_or_else(
+            || Worker::start(setup, &settings),
+            |at| Ok(idle.swap_remove(at)),
+        )
     }
 
     pub fn put_back(&self, mut worker: Worker) -> io::Result<()> {
