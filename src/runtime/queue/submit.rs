@@ -204,7 +204,13 @@ impl Queue {
                         && self.admits(rpc.as_ref(), timeline.issued() + 1) =>
                 {
                     drop(backlog);
-                    return self.issue_directly(&mut issuer, command, arguments);
+                    // The ticket comes first, so that a kernel's host call finds its own launch.
+                    let after_fence = timeline.take_fence_request();
+                    let end = timeline.point(timeline.reserve(|_| ()));
+                    let fenced = issuer.fence_before_work(after_fence);
+                    let result = fenced.and_then(|()| self.issue(&mut issuer, command, arguments));
+                    issuer.publish(end.ticket);
+                    return result.map(|()| end);
                 }
                 op => op,
             };

@@ -177,8 +177,8 @@ impl Timeline {
         self.has_backlog.load(Acquire)
     }
 
-    /// Takes a ticket for an operation that is issued later. The caller keeps other callers out,
-    /// and has [begun](Issuer::begin_backlog) a backlog. `prepare` sees the ticket before any
+    /// Takes a ticket for an operation that is issued later. The caller keeps other callers out:
+    /// it holds the stream, or a backlog that has [begun](Issuer::begin_backlog). `prepare` sees the ticket before any
     /// other thread can.
     pub fn reserve(&self, prepare: impl FnOnce(Ticket)) -> Ticket {
         let ticket = self.submitted() + 1;
