@@ -23,9 +23,12 @@ impl<const RANK: usize> Ranked<RANK> {
     #[inline]
     fn count(change: i8) {
         if cfg!(debug_assertions) {
-            let mut held = HELD.get();
-            held[RANK] = held[RANK].wrapping_add_signed(change);
-            HELD.set(held);
+            // A thread-local's destructor may take a lock, after this one is gone.
+            _ = HELD.try_with(|counts| {
+                let mut held = counts.get();
+                held[RANK] = held[RANK].wrapping_add_signed(change);
+                counts.set(held);
+            });
         }
     }
 }

@@ -102,22 +102,12 @@ impl<T: Object, V: Clone> Table<T, V> {
     }
 
     /// Values with the same `affinity` share a shard, while that has room.
-    #[inline]
     pub fn insert(&self, affinity: usize, value: V) -> Result<Handle<T>> {
-        let mut shard = self.0[affinity % SHARDS].lock();
-        if let Some(place) = shard.vacant.pop() {
-            return Ok(shard.fill(place, value));
-        }
-        drop(shard);
-        self.insert_anywhere(affinity, value)
-    }
-
-    #[inline(never)]
-    fn insert_anywhere(&self, affinity: usize, value: V) -> Result<Handle<T>> {
         for number in (affinity..affinity + SHARDS).map(|number| number % SHARDS) {
             let mut shard = self.0[number].lock();
             if let Some(place) = shard.vacant.pop() {
-                return Ok(shard.fill(place, value));
+                shard.slots[place].1 = Some(value);
+                return Ok(shard.slots[place].0);
             }
             let index = shard.slots.len() * SHARDS + number;
             if index < SLOTS {
@@ -129,7 +119,7 @@ impl<T: Object, V: Clone> Table<T, V> {
         bail!(OutOfResources, "all {SLOTS} {} handles are in use", T::NAME)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, handle: Handle<T>) -> Result<V> {
         let shard = self.0[handle.index() % SHARDS].lock();
         match shard.slots.get(handle.index() / SHARDS) {
@@ -138,7 +128,6 @@ impl<T: Object, V: Clone> Table<T, V> {
         }
     }
 
-    #[inline]
     pub fn remove(&self, handle: Handle<T>) -> Result<V> {
         let (mut shard, place) = (
             self.0[handle.index() % SHARDS].lock(),
@@ -164,14 +153,6 @@ impl<T: Object, V: Clone> Table<T, V> {
 }
 
 impl<T: Object, V> Shard<T, V> {
-    #[inline]
-    fn fill(&mut self, place: usize, value: V) -> Handle<T> {
-        let (handle, vacancy) = &mut self.slots[place];
-        vacancy.get_or_insert(value);
-        *handle
-    }
-
-    #[inline]
     fn vacate(&mut self, place: usize) -> Option<V> {
         let (handle, value) = &mut self.slots[place];
         let value = value.take()?;

@@ -45,7 +45,6 @@ pub use device::{Device, Platform};
 pub use event::Event;
 use event::Events;
 pub use handle::Handle;
-use handle::Table;
 use lifecycle::Lifecycle;
 use memory::Memory;
 use program::Programs;
@@ -77,7 +76,7 @@ pub static RUNTIME: Runtime = Runtime {
     devices: Devices::new(&RUNTIME.config),
     memory: Memory::new(&RUNTIME.config, &RUNTIME.tracker),
     queues: Queues::new(&RUNTIME.tracker),
-    events: Events(Table::new()),
+    events: Events::new(&RUNTIME.queues),
     programs: Programs::new(
         &RUNTIME.config,
         &RUNTIME.tracker,
@@ -192,7 +191,7 @@ impl Runtime {
     fn release_all(&'static self) {
         profiler::stop();
         self.tracker.housekeeper.stop();
-        self.events.0.remove_all();
+        self.events.destroy_all();
         self.queues.destroy_all();
         self.finish_work();
         // A worker may still be on its way out of a queue's last operation.
@@ -222,7 +221,7 @@ impl Runtime {
         }
         let handles = [
             ("queues", self.queues.count()),
-            ("events", self.events.0.count()),
+            ("events", self.events.count()),
             ("programs", self.programs.count()),
         ];
         let handles = handles.map(|(name, count)| (name.into(), Tally { count, bytes: 0 }));

@@ -78,6 +78,12 @@ impl Queues {
         found.ok_or_else(|| handle.invalid())
     }
 
+    /// The slot that has or once had this handle.
+    #[inline]
+    pub(in crate::runtime) fn slot_of(&'static self, handle: Handle<Queue>) -> &'static Queue {
+        &self.slots[handle.index()]
+    }
+
     pub fn create(&'static self, device: &'static Device) -> Result<Handle<Queue>> {
         device.leave_current();
         let name = || format!("queue {} on {device}", self.made.fetch_add(1, Relaxed) + 1);

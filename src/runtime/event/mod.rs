@@ -1,19 +1,33 @@
 //! Events: points in a queue that the application holds.
 
-use super::handle::{Handle, Object, Table};
-use super::queue::Queue;
+mod table;
+
+use std::collections::BTreeMap;
+
+use super::handle::{Handle, Object};
+use super::queue::{Queue, Queues};
+use super::sync::{Mutex, rank};
 use super::timeline::Point;
 use crate::backend::owned::{Command, Timestamp};
 use crate::error::{Result, bail};
 use crate::profiler::Anchor;
 use crate::types::Errc;
+use table::Table;
 
-#[derive(Clone)]
+/// Set in the table's copy of a queue's handle, which is aligned, if the event has [`Extras`].
+const HAS_EXTRAS: usize = 1;
+
 pub struct Event {
     /// The slot, which may serve another queue by now.
     slot: &'static Queue,
     ticket: u64,
     queue: Handle<Queue>,
+    extras: Option<Box<Extras>>,
+}
+
+/// What only a profiled event has, or one in the profiler's record.
+#[derive(Clone)]
+struct Extras {
     anchor: Option<Anchor>,
     time: Option<Timestamp>,
 }
@@ -37,8 +51,12 @@ impl Event {
 
     /// Waits for both events, and gives the nanoseconds between them.
     pub fn since(&self, start: &Self) -> Result<i64> {
-        let (Some(from), Some(to)) = (&start.time, &self.time) else {
-            let which = if self.time.is_some() { "start" } else { "end" };
+        let (Some(from), Some(to)) = (start.time(), self.time()) else {
+            let which = if self.time().is_some() {
+                "start"
+            } else {
+                "end"
+            };
             bail!(InvalidArgument, "the {which} event is not profiled")
         };
         let (first, second) = (start.slot.device(), self.slot.device());
@@ -51,8 +69,19 @@ impl Event {
     #[inline]
     pub(super) fn sync(&self) -> Result<()> {
         let synced = self.slot.sync_to(self.point(), None);
-        self.anchor.iter().for_each(Anchor::point_to_this_call);
+        self.anchor()
+            .into_iter()
+            .for_each(Anchor::point_to_this_call);
         synced
+    }
+
+    fn time(&self) -> Option<&Timestamp> {
+        self.extras.as_ref()?.time.as_ref()
+    }
+
+    #[inline]
+    fn anchor(&self) -> Option<&Anchor> {
+        self.extras.as_ref()?.anchor.as_ref()
     }
 
     #[inline]
@@ -61,13 +90,26 @@ impl Event {
     }
 }
 
-pub struct Events(pub(super) Table<Event, Event>);
+pub struct Events {
+    queues: &'static Queues,
+    table: Table,
+    /// By the event's handle.
+    extras: Mutex<BTreeMap<usize, Extras>, { rank::LEAF }>,
+}
 
 impl Events {
+    pub(super) const fn new(queues: &'static Queues) -> Self {
+        Self {
+            queues,
+            table: Table::new(),
+            extras: Mutex::new(BTreeMap::new()),
+        }
+    }
+
     /// `handle` is that of `queue`.
     #[inline]
     pub fn create(
-        &self,
+        &'static self,
         queue: &'static Queue,
         handle: Handle<Queue>,
         is_timed: bool,
@@ -78,24 +120,55 @@ impl Events {
             queue.submit(Command::Stamp(time.clone()).into(), &[])?;
         }
         let ticket = queue.mark_for(handle)?.ticket;
-        let event = Event {
-            slot: queue,
-            ticket,
-            queue: handle,
-            anchor: queue.track().map(|track| track.event(ticket)),
-            time,
-        };
-        self.0.insert(queue.timeline.id, event)
+        let anchor = queue.track().map(|track| track.event(ticket));
+        if anchor.is_none() && time.is_none() {
+            return self.table.insert((handle.bits(), ticket));
+        }
+        let event = self.table.insert((handle.bits() | HAS_EXTRAS, ticket))?;
+        self.extras
+            .lock()
+            .insert(event.bits(), Extras { anchor, time });
+        Ok(event)
     }
 
     #[inline(always)]
     pub fn get(&self, handle: Handle<Event>) -> Result<Event> {
-        self.0.get(handle)
+        let (bits, ticket) = self.table.get(handle).ok_or_else(|| handle.invalid())?;
+        let queue = Handle::from_bits(bits & !HAS_EXTRAS);
+        let extras = (bits & HAS_EXTRAS != 0).then(|| self.extras_of(handle));
+        Ok(Event {
+            slot: self.queues.slot_of(queue),
+            ticket,
+            queue,
+            extras: extras.flatten(),
+        })
     }
 
     #[inline]
-    pub fn destroy(&self, handle: Handle<Event>) -> Result<()> {
-        self.0.remove(handle).map(drop)
+    pub fn destroy(&'static self, handle: Handle<Event>) -> Result<()> {
+        let (bits, _) = self.table.remove(handle).ok_or_else(|| handle.invalid())?;
+        if bits & HAS_EXTRAS != 0 {
+            let extras = self.extras.lock().remove(&handle.bits());
+            drop(extras);
+        }
+        Ok(())
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.table.handles().count()
+    }
+
+    pub(super) fn destroy_all(&'static self) {
+        self.table.handles().for_each(|it| _ = self.destroy(it));
+    }
+
+    #[cold]
+    fn extras_of(&self, handle: Handle<Event>) -> Option<Box<Extras>> {
+        self.extras
+            .lock()
+            .get(&handle.bits())
+            .cloned()
+            .map(Box::new)
     }
 
     /// Holds the queue's later work back until all `events` are complete. One bad handle adds no
@@ -111,7 +184,7 @@ impl Events {
         }
         events.try_for_each(|event| {
             let event = self.get(event)?;
-            if let Some(anchor) = &event.anchor
+            if let Some(anchor) = event.anchor()
                 && let Some(track) = queue.track()
             {
                 track.wait(queue.timeline.submitted(), anchor.clone());
