@@ -8,7 +8,6 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::{Duration, Instant};
 
 use cuda_driver_sys::{CUevent, CUevent_flags, CUstream};
 use once_cell::sync::OnceCell;
@@ -16,6 +15,7 @@ use once_cell::sync::OnceCell;
 use super::context::Context;
 use super::driver::{Driver, Raw, call};
 use crate::backend::{self, Expect};
+use crate::backoff::Backoff;
 use crate::error::Result;
 
 pub struct Fence {
@@ -102,7 +102,6 @@ impl backend::Fence for Fence {
     }
 
     fn sleep(&self) -> Result<()> {
-        const LONGEST_NAP: Duration = Duration::from_millis(1);
         if !self.planned.load(Relaxed) {
             self.context.sleeps.note_sleep();
         }
@@ -115,9 +114,9 @@ impl backend::Fence for Fence {
         }
         // The driver would spin on a plain event. A waking one on a second stream is no way out:
         // streams share hardware queues, so it could end up behind later work.
-        let start = Instant::now();
+        let mut backoff = Backoff::default();
         while !self.is_reached()? {
-            std::thread::sleep(LONGEST_NAP.min(start.elapsed() / 32));
+            std::thread::sleep(backoff.nap());
         }
         Ok(())
     }

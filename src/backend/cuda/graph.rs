@@ -98,10 +98,7 @@ pub fn launch_chain(
     batch: &[Work<'_>],
 ) -> Option<usize> {
     let chains = &context.chains;
-    let suitable = batch
-        .iter()
-        .map_while(|work| Kind::of(work, context))
-        .count();
+    let suitable = suitable_prefix(context, batch);
     if suitable < SHORTEST || chains.broken.load(Relaxed) {
         return None;
     }
@@ -149,11 +146,14 @@ pub fn launch_chain(
 
 /// How much of a batch to submit plainly when its start has gone in no graph.
 pub fn plain_prefix(context: &Context, batch: &[Work<'_>]) -> usize {
-    let suitable = batch
-        .iter()
-        .map_while(|work| Kind::of(work, context))
-        .count();
+    let suitable = suitable_prefix(context, batch);
     1 << suitable.max(1).ilog2()
+}
+
+/// How much of the start of `batch` could go in a graph.
+fn suitable_prefix(context: &Context, batch: &[Work<'_>]) -> usize {
+    let kinds = batch.iter().map_while(|work| Kind::of(work, context));
+    kinds.count()
 }
 
 impl Key {
